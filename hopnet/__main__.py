@@ -1,0 +1,3 @@
+from hopnet.cli.main import main
+
+main()

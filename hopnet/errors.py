@@ -1,0 +1,24 @@
+"""The errors that hopnet raises. Each message names the cause and, where there is one, the remedy."""
+
+from pathlib import Path
+
+
+class HopnetError(Exception):
+    """The base of every error that hopnet raises on purpose."""
+
+
+class InputError(HopnetError, ValueError):
+    """A value or file that cannot be used as given. The command line exits with 2."""
+
+
+class NgspiceMissingError(HopnetError, OSError):
+    """ngspice's shared library is not installed, or cannot be loaded."""
+
+
+class SpiceError(HopnetError, RuntimeError):
+    """ngspice aborted, stopped early, crashed or ran out of time. `deck_path` is a copy of the deck that failed."""
+
+    def __init__(self, message: str, deck_path: Path | None = None, log: str = "") -> None:
+        super().__init__(message)
+        self.deck_path = deck_path
+        self.log = log
