@@ -1,0 +1,1 @@
+"""Parts, neuron circuits and their sizing: a Network in, a Board out."""
