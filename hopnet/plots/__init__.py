@@ -1,0 +1,1 @@
+"""Figures. They present results and compute none."""

@@ -1,0 +1,1 @@
+"""The SPICE deck, and the `spice` engine that runs it in ngspice."""

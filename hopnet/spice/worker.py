@@ -1,0 +1,104 @@
+"""The process that holds ngspice, and the only importer of PySpice.
+
+ngspice keeps global state, swallows Ctrl-C and may crash or hang, so it lives where it can be killed. The parent runs
+this file as a script in a folder made for it, sends pickled decks on standard input and reads pickled `(kind, value)`
+replies on standard output.
+"""
+
+import contextlib
+import logging
+import os
+import pickle
+import queue
+import re
+import sys
+import threading
+from collections import deque
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+LOG_LINES = 200
+
+
+def _start_ngspice(library: str, reply: Callable[[str, object], None]) -> Any:
+    from PySpice.Spice.NgSpice.Shared import NgSpiceShared
+
+    log: deque[str] = deque(maxlen=LOG_LINES)
+
+    class Ngspice(NgSpiceShared):  # type: ignore[misc]
+        library_path = library
+        messages = log
+
+        def send_char(self, message: str, ngspice_id: int) -> int:
+            # PySpice would raise on any harmless note. The parent judges the log instead.
+            self._error_in_stdout = self._error_in_stderr = False
+            self._stderr.clear()
+            stream, _, text = message.partition(" ")
+            if stream == "stderr" and text.strip():
+                log.append(text.strip())
+            return 0
+
+        def send_stat(self, message: str, ngspice_id: int) -> int:
+            if percent := re.fullmatch(r"tran: *([\d.]+)%", message):
+                reply("progress", float(percent[1]) / 100)
+            return 0
+
+    logging.disable()
+    # ngspice reads the first .spiceinit that it finds, so this one keeps the user's from changing the results.
+    startup = Path(".spiceinit")
+    startup.write_text("set num_threads=1\n")
+    try:
+        return Ngspice.new_instance()
+    finally:
+        startup.unlink()
+
+
+def _run(ngspice: Any, deck: str) -> tuple[dict[str, Any], list[str]]:
+    """The vectors of a deck's analysis, which may be partial or absent, and what ngspice said meanwhile."""
+    ngspice.messages.clear()
+    vectors = {}
+    try:
+        ngspice.load_circuit(deck)
+        ngspice.run()
+        if ngspice.last_plot != "const":
+            vectors = {name.lower(): vector._data for name, vector in ngspice.plot(None, ngspice.last_plot).items()}
+        ngspice.remove_circuit()
+        ngspice.destroy()
+    except NameError as error:  # the base of PySpice's own errors
+        return {}, [*ngspice.messages, str(error)]
+    return vectors, list(ngspice.messages)
+
+
+def _listen(decks: queue.SimpleQueue[str]) -> None:
+    """Pass decks on, and end the process as soon as the parent is gone, even in the middle of a run."""
+    with contextlib.suppress(EOFError, pickle.UnpicklingError):
+        while True:
+            decks.put(pickle.load(sys.stdin.buffer))
+    with contextlib.suppress(OSError):
+        Path.cwd().rmdir()
+    os._exit(0)
+
+
+def main() -> None:
+    replies = os.fdopen(os.dup(1), "wb")
+    os.dup2(2, 1)  # whatever ngspice prints must not land among the replies
+
+    def reply(kind: str, value: object) -> None:
+        pickle.dump((kind, value), replies)
+        replies.flush()
+
+    decks: queue.SimpleQueue[str] = queue.SimpleQueue()
+    try:
+        ngspice = _start_ngspice(sys.argv[1], reply)
+    except (OSError, ImportError, AttributeError) as error:
+        reply("missing", str(error))
+        return
+    threading.Thread(target=_listen, args=(decks,), daemon=True).start()
+    reply("ready", ngspice.ngspice_version)
+    while True:
+        reply("done", _run(ngspice, decks.get()))
+
+
+if __name__ == "__main__":
+    main()

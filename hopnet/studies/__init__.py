@@ -1,0 +1,1 @@
+"""Plain functions over the engines that return data."""
