@@ -13,6 +13,7 @@ from hopnet.errors import InputError
 
 Floats: TypeAlias = NDArray[np.float64]
 Flags: TypeAlias = NDArray[np.bool_]
+Indices: TypeAlias = NDArray[np.intp]
 Seed: TypeAlias = int | np.random.Generator
 T = TypeVar("T")
 

@@ -88,6 +88,17 @@ class Network:
         at_middle = self.field(np.full(self.size, self.middle))
         return float((self.half_span * np.abs(self.weights).sum(axis=1) + np.abs(at_middle)).max()) or 1.0
 
+    @cached_property
+    def field_noise(self) -> Floats:
+        """For each neuron, the size of field that rounding alone can produce."""
+        return frozen(1e-13 * (np.abs(self.weights).sum(axis=1) + np.abs(self.thresholds)))
+
+    @cached_property
+    def fan_out(self) -> Floats:
+        """W transposed, laid out so that reading one neuron's outgoing weights is quick."""
+        transposed = self.weights.T
+        return self.weights if np.array_equal(self.weights, transposed) else frozen(np.ascontiguousarray(transposed))
+
     def field(self, states: Floats) -> Floats:
         """`W x - theta` for one state, or for each row of `states`."""
         return states @ self.weights.T - self.thresholds

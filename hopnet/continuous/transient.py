@@ -56,6 +56,11 @@ class Transient:
         return self.unrest < SETTLED
 
     @property
+    def outcome(self) -> str:
+        """`"fixed point"` or `"unsettled"`."""
+        return "fixed point" if self.settled else "unsettled"
+
+    @property
     def settling_time(self) -> float | None:
         """The time after which every output stays within 1% of its end value; None if the run did not settle."""
         if not self.settled:

@@ -1,0 +1,237 @@
+"""The `discrete` engine: the DHNN, run from one probe or from many at once."""
+
+from dataclasses import dataclass, replace
+from functools import cache, cached_property
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from hopnet.discrete.rule import UpdateRule
+from hopnet.discrete.schedule import Schedule, schedule
+from hopnet.errors import InputError
+from hopnet.inputs import Flags, Floats, Indices, Seed, generator, real_array, real_vector, whole
+from hopnet.network import Network
+from hopnet.progress import progress
+
+FIXED_POINT, CYCLE, UNSETTLED = "fixed point", "cycle", "unsettled"
+MAX_SWEEPS = 1000
+CHUNK = 128
+REFRESH_SWEEPS = 16
+
+
+@dataclass(frozen=True, eq=False)
+class _Sweep:
+    """One sweep: its order, the probes that took part, and their states after it, one bit a neuron."""
+
+    order: Indices
+    probes: Indices
+    bits: NDArray[np.uint8]
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Recall:
+    """Where the discrete network went from `start`.
+
+    `sweeps` counts the sweeps that changed something. `period` is 1 at a fixed point, the number of states on a cycle,
+    and 0 if the run reached its limit first. With many probes each of these has an entry for each probe, and
+    `result[k]` is the run of probe k alone.
+    """
+
+    engine = "discrete"
+    rule: UpdateRule
+    start: Floats
+    state: Floats
+    sweeps: Indices
+    period: Indices
+    _schedule: Schedule
+    _history: tuple[_Sweep, ...]
+    _probe: int = 0
+
+    @property
+    def outcome(self) -> str | list[str]:
+        """`"fixed point"`, `"cycle"` or `"unsettled"`."""
+        return np.array([UNSETTLED, FIXED_POINT, CYCLE])[np.minimum(self.period, 2)].tolist()
+
+    def __getitem__(self, probe: int) -> "Recall":
+        if self.state.ndim == 1:
+            raise TypeError("this run has one probe, so it has no parts")
+        k = range(len(self.state))[probe]
+        return replace(
+            self, start=self.start[k], state=self.state[k], sweeps=self.sweeps[k], period=self.period[k], _probe=k
+        )
+
+    @cached_property
+    def _after_sweeps(self) -> Floats:
+        if self.state.ndim > 1:
+            raise InputError("this run has many probes; choose one first, as in result[0]")
+        bits = [sweep.bits[sweep.probes.searchsorted(self._probe)] for sweep in self._history[: self.sweeps]]
+        network = self.rule.network
+        return np.vstack([self.start, *(np.where(np.unpackbits(b)[: network.size], 1.0, network.low) for b in bits)])
+
+    @cached_property
+    def _changes(self) -> list[tuple[int, Indices, Floats]]:
+        """Each update that changed something: its number, the neurons that changed, and their new levels."""
+        changes = []
+        for k, (before, after) in enumerate(zip(self._after_sweeps, self._after_sweeps[1:], strict=False)):
+            order = self._history[k].order
+            places = np.flatnonzero((before != after)[order])
+            updates, firsts = np.unique(places // self._schedule.together, return_index=True)
+            for update, neurons in zip(updates, np.split(order[places], firsts[1:]), strict=True):
+                changes.append((k * self._schedule.updates + int(update) + 1, neurons, after[neurons]))
+        return changes
+
+    @property
+    def steps(self) -> Indices:
+        """The number of updates made by each row of `path`."""
+        return np.array([0, *(step for step, _, _ in self._changes)])
+
+    @property
+    def time(self) -> Floats:
+        """`steps`, in sweeps."""
+        return self.steps / self._schedule.updates
+
+    @cached_property
+    def path(self) -> Floats:
+        """The start, and the state after each update that changed it."""
+        path = np.tile(self.start, (len(self._changes) + 1, 1))
+        for k, (_, neurons, levels) in enumerate(self._changes):
+            path[k + 1] = path[k]
+            path[k + 1, neurons] = levels
+        return path
+
+    @property
+    def energy(self) -> Floats:
+        """The energy along `path`."""
+        return self.rule.network.energy(self.path)
+
+    @property
+    def cycle(self) -> Floats:
+        """The states that repeat: one at a fixed point, none if the run is unsettled.
+
+        With a set order they are the states between sweeps; with a random one, after each change.
+        """
+        if self.period > 1 and self._schedule.order is None:
+            return _forced_cycle(self.rule, self.state)
+        return self._after_sweeps[len(self._after_sweeps) - self.period :]
+
+    def __repr__(self) -> str:
+        if self.state.ndim > 1:
+            return f"<Recall: {len(self.state)} probes, {(self.period == 1).sum()} at a fixed point>"
+        ending = f"cycle of {self.period}" if self.period > 1 else self.outcome
+        return f"<Recall: {ending} after {self.sweeps} sweeps>"
+
+
+def recall(
+    network: Network,
+    start: ArrayLike,
+    *,
+    update: str | None = None,
+    order: ArrayLike | None = None,
+    block: int | None = None,
+    tie: str | None = None,
+    max_sweeps: int = MAX_SWEEPS,
+    seed: Seed = 0,
+) -> Recall:
+    """Run the discrete network from the probe `start`, or from each row of it, to a fixed point or a cycle.
+
+    `update` is `"random"` (the default: one neuron at a time, in a new order each sweep), `"cyclic"` (along `order`,
+    which counts from 0), `"synchronous"`, or `"block"` (`block` neurons at a time). `tie` is what a zero field does:
+    `"keep"`, `"low"` or `"high"`. A probe's entry halfway between the levels is unknown; others go to the nearest level.
+    All probes share the orders that `seed` draws, so a probe ends the same alone as in a batch.
+    """
+    rule, plan = UpdateRule(network, tie), schedule(network.size, update, order, block)
+    probes = _probes(network, start)
+    states, sweeps, periods, history = _run(
+        rule, plan, np.array(probes, ndmin=2), whole(max_sweeps, "max_sweeps", most=1_000_000), generator(seed)
+    )
+    result = Recall(rule, np.atleast_2d(probes), states, sweeps, periods, plan, history)
+    return result[0] if probes.ndim == 1 else result
+
+
+def _probes(network: Network, start: ArrayLike) -> Floats:
+    given = real_array(start, "start")
+    if given.ndim > 1 and len(given) and given[0].size == network.size:
+        given = given.reshape(len(given), network.size)
+    elif given.ndim == 2 and len(given) == network.size and given.shape[1] > 1:
+        raise InputError(f"start has {network.size} rows of {given.shape[1]}; transpose it, so that each row is a probe")
+    else:
+        given = real_vector(given, "start", network.size)
+    network.check_outputs(given, "start")
+    return network.middle + network.half_span * np.sign(given - network.middle)
+
+
+def _run(
+    rule: UpdateRule, plan: Schedule, ends: Floats, max_sweeps: int, random: np.random.Generator
+) -> tuple[Floats, Indices, Indices, tuple[_Sweep, ...]]:
+    network = rule.network
+    sweeps, periods = np.zeros((2, len(ends)), dtype=np.intp)
+    history: list[_Sweep] = []
+    seen: dict[tuple[int, bytes], int] = {}
+    probes, states = np.arange(len(ends)), ends.copy()
+    with progress("recall") as advance:
+        for done in range(max_sweeps + 1):
+            if done % REFRESH_SWEEPS == 0:  # in between, fields are only adjusted, and gather rounding noise
+                fields = network.field(states)
+            if plan.order is not None:
+                on_levels = (states != network.middle).all(axis=1)
+                for probe, bits in zip(probes[on_levels].tolist(), _pack(network, states[on_levels]), strict=True):
+                    periods[probe] = done - seen.setdefault((probe, bits.tobytes()), done)
+            periods[probes[(rule.decide(fields, states) == states).all(axis=1)]] = 1
+            going = (periods[probes] == 0) & (done < max_sweeps)
+            if not going.all():
+                ends[probes[~going]], sweeps[probes[~going]] = states[~going], done
+                probes, states, fields = probes[going], states[going], fields[going]
+            if not probes.size:
+                break
+            order = plan.next_order(random)
+            _sweep(rule, order, plan.together, states, fields)
+            history.append(_Sweep(order, probes, _pack(network, states)))
+            advance(done / max_sweeps)
+    if plan.order is None:
+        for probe in np.flatnonzero(periods == 0):
+            periods[probe] = len(_forced_cycle(rule, ends[probe]))
+    return ends, sweeps, periods, tuple(history)
+
+
+def _pack(network: Network, states: Floats) -> NDArray[np.uint8]:
+    return np.packbits(states > network.middle, axis=1)
+
+
+def _sweep(rule: UpdateRule, order: Indices, together: int, states: Floats, fields: Floats) -> None:
+    """Update every neuron of every probe once, in place, with the result of doing so one update at a time.
+
+    A neuron sees only the changes of those before it, so a stretch of the order is a triangular system. Guessing that
+    nothing changes and correcting the guess solves it exactly, and mostly in two or three matrix products.
+    """
+    fan_out = rule.network.fan_out
+    stretch = max(CHUNK // together, 1) * together
+    for first in range(0, len(order), stretch):
+        neurons = order[first : first + stretch]
+        old, seen = states[:, neurons], fields[:, neurons]
+        change = rule.decide(seen, old, neurons) - old
+        while (moved := np.flatnonzero(change.any(axis=0))).size:
+            guess, reach = change, fan_out[neurons[moved]]
+            if len(neurons) > together:
+                coupling = reach[:, neurons] * _earlier(len(neurons), together)[moved]
+                change = rule.decide(seen + guess[:, moved] @ coupling, old, neurons) - old
+            if np.array_equal(change, guess):
+                states[:, neurons] = old + change
+                fields += change[:, moved] @ reach
+                break
+
+
+@cache
+def _earlier(count: int, together: int) -> Flags:
+    """Whether place a of a stretch updates before place b."""
+    turn = np.arange(count) // together
+    return turn[:, None] < turn
+
+
+def _forced_cycle(rule: UpdateRule, state: Floats) -> Floats:
+    """The cycle through `state` that no order can leave, because only one neuron is ever free to change; or no states."""
+    network, path = rule.network, [state]
+    while len(path) <= 4 * network.size and (free := rule.unstable(path[-1])).sum() == 1:
+        path.append(np.where(free, 1 + network.low - path[-1], path[-1]))
+        if np.array_equal(path[-1], state):
+            return np.array(path[1:])
+    return np.empty((0, network.size))

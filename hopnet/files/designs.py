@@ -1,0 +1,190 @@
+"""A design: a network, a cue and the circuit's options, as a design file or a weight file describes them."""
+
+import inspect
+import tomllib
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from hopnet.errors import InputError
+from hopnet.files.gallery import gallery
+from hopnet.files.pictures import is_art, parse_art, read_cues, read_patterns
+from hopnet.files.tables import Reader
+from hopnet.files.text import read_text
+from hopnet.hardware.board import Board
+from hopnet.hardware.sizing import design
+from hopnet.inputs import Floats, real_array, real_vector, suggestion, whole
+from hopnet.memory.patterns import Patterns, as_patterns
+from hopnet.memory.store import DEFAULT_RULE, Memory, store
+from hopnet.network import Network
+
+if TYPE_CHECKING:
+    from hopnet.spice.deck import Deck
+    from hopnet.studies.compare import Comparison
+
+FORMAT = 1
+CIRCUIT_KEYS = tuple(name for name in inspect.signature(design).parameters if name not in ("network", "max_u0"))
+NETWORK_KEYS = ("weights", "thresholds", "bias", "levels", "patterns", "shape", "rule", "settings", "stored_by")
+KEYS = ("format", "name", "description", "decimal", *NETWORK_KEYS, "start", "u0", "duration", "seed", *CIRCUIT_KEYS)
+_RIVALS = {"thresholds": "bias", "bias": "thresholds", "start": "u0", "u0": "start"}
+
+
+@dataclass(frozen=True, eq=False)
+class Design:
+    """All that a run needs. `circuit` holds the arguments of `hopnet.design` that were given."""
+
+    network: Network
+    name: str = "network"
+    description: str = ""
+    start: Floats | None = field(default=None, repr=False)
+    u0: Floats | None = field(default=None, repr=False)
+    duration: float | None = None
+    seed: int = 0
+    circuit: dict[str, Any] = field(default_factory=dict)
+
+    @cached_property
+    def board(self) -> Board:
+        """The sized circuit."""
+        return design(self.network, **self.circuit, max_u0=0.0 if self.u0 is None else float(np.abs(self.u0).max()))
+
+    def netlist(self) -> "Deck":
+        """The deck. This needs no ngspice."""
+        from hopnet.spice.deck import netlist
+
+        return netlist(self.board, self.start, u0=self.u0, duration=self.duration, seed=self.seed, name=self.name)
+
+    def compare(self, **options: Any) -> "Comparison":
+        """`hopnet.compare` on this design's board and cue."""
+        from hopnet.studies.compare import compare
+
+        return compare(
+            self.board, self.start, u0=self.u0, duration=self.duration, seed=self.seed, name=self.name, **options
+        )
+
+
+def load(source: str | Path, **options: Any) -> Design:
+    """The design in a design file (.toml), a file of weights, or the gallery.
+
+    `options` are keys of the design file, and override it. Files that they name are relative to the working folder.
+    """
+    options = _checked({key: value for key, value in options.items() if value is not None}, "load")
+    path = _find(source)
+    stored = _read_design(path) if path.suffix.lower() == ".toml" else {}
+    for key in options:
+        stored.pop(_RIVALS.get(key, ""), None)
+    keys = ({"weights": str(path)} if path.suffix.lower() != ".toml" else {}) | stored | options
+
+    def reader(key: str) -> Reader:
+        return Reader(path.parent if key in stored and key not in options else Path(), keys.get("decimal"))
+
+    def vector(key: str, size: int) -> Floats | None:
+        value = keys.get(key)
+        if value is None:
+            return None
+        return real_vector(reader(key).vector(value, key, size) if isinstance(value, str | Path) else value, key, size)
+
+    if "weights" in keys:
+        if "rule" in keys:
+            raise InputError(f"{path}: give weights, or patterns and a rule that makes them, not both")
+        weights = keys["weights"]
+        weights = reader("weights").matrix(weights) if isinstance(weights, str | Path) else weights
+        network = _named(path, lambda: Network(weights, levels=keys.get("levels", "bipolar")))
+        patterns = _patterns(keys, reader("patterns")) if "patterns" in keys else None
+        rule, settings = keys.get("stored_by"), keys.get("settings")
+    elif "patterns" in keys:
+        patterns = _patterns(keys, reader("patterns"))
+        network = memory = store(patterns, keys.get("rule", DEFAULT_RULE), **keys.get("settings", {}))
+        rule, settings = memory.rule, memory.settings
+    else:
+        raise InputError(f"{path} gives no network; add weights = [[...]], or patterns and a rule")
+    if "thresholds" in keys or "bias" in keys:
+        thresholds, bias = vector("thresholds", network.size), vector("bias", network.size)
+        network = Network(network.weights, thresholds, bias=bias, levels=network.levels)
+    if patterns is not None:
+        network = Memory(network, patterns, rule, settings)
+
+    start = keys.get("start")
+    if start is not None:
+        start = read_cues(reader("start"), start, network) if isinstance(start, str | Path) else start
+        start = real_array(start, "start")
+    return Design(
+        network,
+        name=str(keys.get("name", Reader().locate(path)[0].stem)),
+        description=str(keys.get("description", "")),
+        start=start,
+        u0=vector("u0", network.size),
+        duration=keys.get("duration"),
+        seed=whole(keys.get("seed", 0), "seed", least=0),
+        circuit={key: keys[key] for key in CIRCUIT_KEYS if key in keys},
+    )
+
+
+def _named(path: Path, make: Any) -> Network:
+    try:
+        return make()
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from None
+
+
+def _find(source: str | Path) -> Path:
+    path, examples = Path(source).expanduser(), gallery()
+    if path.suffix or len(path.parts) != 1 or (path.exists() and not path.is_dir()):
+        return path
+    if (name := path.name.casefold().replace("_", "-")) in examples:
+        return examples[name]
+    raise InputError(
+        f"{source}: no such file or gallery design. {suggestion(name, examples)}The gallery has: {', '.join(examples)}"
+    )
+
+
+def _read_design(path: Path) -> dict[str, Any]:
+    try:
+        keys = _checked(tomllib.loads(read_text(path)), str(path))
+    except tomllib.TOMLDecodeError as error:
+        raise InputError(f'{path} is not valid TOML: {error}. Text and units need quotes, as in tau = "1ms"') from None
+    if keys.get("format") != FORMAT:
+        if "format" not in keys:
+            raise InputError(f"{path} does not say its format; add format = {FORMAT} as its first line")
+        raise InputError(f"{path} has format {keys['format']!r}, and this hopnet reads {FORMAT}; upgrade hopnet")
+    return keys
+
+
+def _checked(given: dict[str, Any], where: str) -> dict[str, Any]:
+    keys = {key.casefold().replace("-", "_"): value for key, value in given.items()}
+    if len(keys) < len(given):
+        raise InputError(f"{where} gives one key twice, in different spellings; keep one")
+    for key, value in keys.items():
+        if key not in KEYS:
+            hint = "Keys stand at the top, under no [heading]. " if isinstance(value, dict) else ""
+            raise InputError(f"{where}: unknown key {key!r}. {suggestion(key, KEYS)}{hint}The keys are: {', '.join(KEYS)}")
+    for table in ("patterns", "settings"):
+        if isinstance(keys.get(table), dict) and (stray := [key for key in keys[table] if key in KEYS[1:]]):
+            raise InputError(f"{where}: {stray[0]!r} stands under [{table}]; move it above that heading")
+    if not isinstance(keys.get("settings", {}), dict):
+        raise InputError(f"{where}: settings must be a table, as in settings = {{ bound = 1 }}")
+    return keys
+
+
+def _patterns(keys: dict[str, Any], reader: Reader) -> Patterns:
+    given = keys["patterns"]
+    if isinstance(given, str) and "\n" in given and is_art(given):
+        given = parse_art(given, "patterns")
+    elif isinstance(given, str | Path):
+        given = read_patterns(reader, [given])
+    elif isinstance(given, dict):
+        given = {name: _pattern(name, value, reader) for name, value in given.items()}
+    elif isinstance(given, list) and given and all(isinstance(item, str) for item in given):
+        given = read_patterns(reader, given)
+    return as_patterns(given, keys.get("levels", "bipolar" if "weights" in keys else None), keys.get("shape"))
+
+
+def _pattern(name: str, value: Any, reader: Reader) -> Any:
+    if not isinstance(value, str):
+        return value
+    found = parse_art(value, f"pattern {name}") if is_art(value) else read_patterns(reader, [value])
+    if len(found) != 1:
+        raise InputError(f"pattern {name} holds {len(found)} patterns; give each its own name")
+    return next(iter(found.values()))

@@ -1,0 +1,58 @@
+"""The ways in which a text file might be a table: its separator, and how it writes numbers."""
+
+import csv
+import re
+from collections.abc import Iterator
+from typing import cast
+
+from hopnet.files.cells import Cell, Notation
+from hopnet.files.grid import Row
+
+_COMMENT = re.compile(r"\s*(#(?!N/A|[A-Z/0]+[!?])|%|//)")
+_PRINTED_ARRAY = re.compile(r"\s*(?:\w+\s*=\s*)?(?:[\w.]*array\()?(\[[^a-df-zA-DF-Z]*\])\)?;?\s*")
+_ENDS_IN_NUMBER = re.compile(r"\d[\s\"';,|]*$")
+
+
+def readings(text: str, decimal: str | None) -> Iterator[list[tuple[list[Row], Notation]]]:
+    """Groups of equally likely readings, the likeliest group first."""
+    lines = [(k + 1, line) for k, line in enumerate(_unbracketed(text).splitlines()) if not _COMMENT.match(line)]
+    sample = [line.strip() for _, line in lines[-40:] if _ENDS_IN_NUMBER.search(line[-40:]) or line[:1].isdigit()]
+    point, comma = Notation(".", " '"), Notation(",", " '")
+    if decimal:
+        notations = [Notation(".", " ',") if decimal == "point" else Notation(",", " '.")]
+    elif any("," in line for _, line in lines):
+        notations = [Notation(".", " ',"), comma]
+    else:
+        notations = [point]
+    for separator in ";\t|":
+        if 2 * sum(separator in line for line in sample) >= len(sample) > 0:
+            rows = _split(lines, separator)
+            if separator == ";" and not decimal:  # semicolons are there because the comma is the decimal mark
+                yield [(rows, point), (rows, comma)]
+            yield [(rows, notation) for notation in notations]
+    # Unquoted, 1,234 between spaces or alone on a line is two numbers or one decimal, and hardly a thousand.
+    by_comma, by_space = _split(lines, ","), _split(lines, " ")
+    quoted = notations if any('"' in line for line in sample) else notations[:1]
+    spaced = notations if decimal or len(notations) == 1 else [point, comma]
+    yield [(by_comma, notation) for notation in quoted if "," in text] + [(by_space, notation) for notation in spaced]
+
+
+def _unbracketed(text: str) -> str:
+    """An array as NumPy, MATLAB or JSON prints it, as plain lines."""
+    if "[" not in text[:200] or not (printed := _PRINTED_ARRAY.fullmatch(text)):
+        return text
+    inner = printed[1][1:-1]
+    rows = re.findall(r"\[([^\[\]]*)\]", inner) if "[" in inner else re.split(r"[;\n]", inner)
+    return "\n".join(" ".join(row.replace(",", " ").split()) for row in rows)
+
+
+def _split(lines: list[tuple[int, str]], separator: str) -> list[Row]:
+    rows = []
+    for number, line in lines:
+        if '"' not in line:
+            cells = line.split() if separator == " " else line.split(separator)
+        else:
+            spaced = " ".join(line.split()) if separator == " " else line
+            cells = next(csv.reader([spaced], delimiter=separator, skipinitialspace=True))
+        rows.append((number, cast(list[Cell], cells)))
+    return rows

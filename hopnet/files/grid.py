@@ -1,0 +1,144 @@
+"""Finding the block of numbers in a grid of cells, among titles, labels and notes."""
+
+from collections import Counter
+from dataclasses import dataclass, replace
+from typing import TypeAlias
+
+import numpy as np
+
+from hopnet.errors import InputError
+from hopnet.files.cells import Cell, Notation, is_label
+from hopnet.inputs import Floats
+
+Row: TypeAlias = tuple[int, list[Cell]]
+"""A row's number in its file, and its cells."""
+SAMPLE_ROWS = 15
+MAX_TITLE_ROWS = 200
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    """The numbers of a file, and the words around them.
+
+    `headers` has an entry for each column of `values`, empty if the file gives none. `labels` holds the columns of
+    words, by header, and `last_is_label` says whether one of them ends the rows. `preamble` is all that stood above.
+    """
+
+    values: Floats
+    headers: tuple[str, ...] = ()
+    labels: tuple[tuple[str, tuple[str, ...]], ...] = ()
+    last_is_label: bool = False
+    preamble: tuple[tuple[str, ...], ...] = ()
+
+    def without_counters(self) -> list["Table"]:
+        """The readings in which a first row or column that only counts, 0, 1, 2 or 1, 2, 3, is taken as labels."""
+        rows = [self, replace(self, values=self.values[1:])] if _counts(self.values[0]) else [self]
+        columns = [
+            replace(table, values=table.values[:, 1:], headers=table.headers[1:])
+            for table in rows
+            if table.values.size and _counts(table.values[:, 0])
+        ]
+        return [table for table in rows[1:] + columns if table.values.size]
+
+
+class CellError(InputError):
+    """A grid that is no table. `understood` counts the numbers seen, to tell which reading of a file came closest."""
+
+    def __init__(self, message: str, understood: int = 0) -> None:
+        super().__init__(message)
+        self.understood = understood
+
+
+def find_table(rows: list[Row], notation: Notation, row_word: str = "row") -> Table:
+    """The table in `rows`. Nothing that looks like data is left out: it is read, or it is an error."""
+    rows = [(number, cells) for number, cells in rows if any(map(_text, cells))]
+    # The columns that hold numbers are those of most rows. Titles gather at the top, so rows are sampled evenly.
+    sample = [_numeric(cells, notation) for _, cells in rows[:: -max(len(rows) // SAMPLE_ROWS, 1)]]
+    layouts = Counter(filter(None, sample))
+    if not layouts:
+        raise CellError("it holds no numbers; give a table with a number in every cell")
+    columns = max(layouts, key=lambda layout: (layouts[layout] * len(layout), len(layout)))
+    understood = sum(map(len, sample))
+
+    first, last = 0, len(rows)
+    while first < min(last, MAX_TITLE_ROWS) and _is_remark(rows[first][1], columns, notation):
+        first += 1
+    while last > first and _is_remark(rows[last - 1][1], columns, notation):
+        last -= 1
+    if last - first > 1 and _is_counting_header(rows[first][1], rows[first + 1][1], columns, notation):
+        first += 1
+    body = rows[first:last]
+    others = [k for k in range(max(len(cells) for _, cells in body)) if k not in set(columns)] if body else []
+    values = np.empty((len(body), len(columns)))
+    for k, (number, cells) in enumerate(body):
+        try:
+            values[k] = _values(cells, columns, others, notation)
+        except CellError as error:
+            raise CellError(f"{row_word} {number}, {error}", understood) from None
+
+    preamble = tuple(tuple(map(_text, cells)) for _, cells in rows[:first])
+    header = next((row for row in reversed(preamble) if all(_cell(row, k) for k in columns)), ())
+    words = [k for k in others if any(_cell(cells, k) for _, cells in body)]
+    if len(body) == 1 and not preamble and words and words[-1] > columns[0]:
+        raise CellError(f"{row_word} {body[0][0]}, {_not_a_number(body[0][1], words[-1])}", understood)
+    labels = tuple((_cell(header, k), tuple(_cell(cells, k) for _, cells in body)) for k in words)
+    headers = tuple(_cell(header, k) for k in columns)
+    return Table(values, headers, labels, bool(words) and words[-1] > columns[-1], preamble)
+
+
+def _text(cell: Cell) -> str:
+    return cell.strip() if isinstance(cell, str) else f"{cell:.15g}"
+
+
+def _cell(cells: list[Cell] | tuple[str, ...], column: int) -> str:
+    return _text(cells[column]) if column < len(cells) else ""
+
+
+def _numeric(cells: list[Cell], notation: Notation) -> tuple[int, ...]:
+    if notation.plain_row(cells) is not None:
+        return tuple(range(len(cells)))
+    return tuple(k for k, cell in enumerate(cells) if notation.number(cell) is not None)
+
+
+def _is_remark(cells: list[Cell], columns: tuple[int, ...], notation: Notation) -> bool:
+    """Whether a row is a title, a header or a note, and not a row of data with a slip in it."""
+    numeric = set(_numeric(cells, notation))
+    filled = [k for k, cell in enumerate(cells) if _text(cell)]
+    words = [k for k in filled if k not in numeric and is_label(cells[k])]
+    if not words:
+        return not numeric and len(filled) == 1 < len(columns)  # a date, say
+    missing = set(columns) - numeric
+    return len(missing) >= min(2, len(columns)) or (bool(missing) and filled[-1] > columns[-1] and filled[0] in words)
+
+
+def _is_counting_header(cells: list[Cell], below: list[Cell], columns: tuple[int, ...], notation: Notation) -> bool:
+    """Whether a row numbers the columns beside an empty corner, or a corner that stands over row numbers."""
+    numeric = _numeric(cells, notation)
+    if not numeric or not _counts(np.array([notation.number(cells[k]) for k in numeric])):
+        return False
+    if numeric == columns[1:]:
+        return notation.number(below[columns[0]] if columns[0] < len(below) else "") in (0, 1)
+    return numeric == columns and not _cell(cells, columns[0] - 1) and columns[0] > 0 and bool(_cell(below, columns[0] - 1))
+
+
+def _counts(values: Floats) -> bool:
+    return values[0] in (0, 1) and np.array_equal(values, values[0] + np.arange(len(values)))
+
+
+def _values(cells: list[Cell], columns: tuple[int, ...], others: list[int], notation: Notation) -> Floats:
+    for k in others:
+        if _cell(cells, k) and (notation.number(cells[k]) is not None or not is_label(cells[k])):
+            raise CellError(f"column {k + 1} holds {_cell(cells, k)!r}, where other rows have no number; give every row the same columns")  # fmt: skip
+    picked = [cells[k] if k < len(cells) else "" for k in columns] if others or len(cells) < len(columns) else cells
+    values = notation.plain_row(picked)
+    if values is None:
+        values = np.array([notation.number(cell) for cell in picked], dtype=np.float64)
+    if not np.isfinite(values).all():
+        raise CellError(_not_a_number(cells, columns[int(np.argmin(np.isfinite(values)))]))
+    return values
+
+
+def _not_a_number(cells: list[Cell], column: int) -> str:
+    if text := _cell(cells, column):
+        return f"column {column + 1} holds {text[:40]!r}; replace it with a finite number"
+    return f"column {column + 1} is empty; give every row the same number of values, and write 0 for none"

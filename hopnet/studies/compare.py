@@ -1,0 +1,171 @@
+"""One board and one cue through three engines: the circuit, the ideal equation and the discrete network."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from hopnet.continuous.chnn import CHNN
+from hopnet.continuous.ode import sample
+from hopnet.continuous.transient import Transient
+from hopnet.discrete.recall import Recall, recall
+from hopnet.discrete.rule import UpdateRule
+from hopnet.hardware.board import Board
+from hopnet.inputs import Floats, Seed
+from hopnet.memory.store import Memory
+from hopnet.network import Network
+from hopnet.spice.deck import Deck
+from hopnet.spice.engine import DEFAULT_TIMEOUT, run_board
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+NUDGE = 1e-6
+"""The change of thresholds, as a share of the largest field, with which a run's sensitivity is probed."""
+SENSITIVE = 2e-3
+
+
+@dataclass(frozen=True, eq=False)
+class Ending:
+    """Where one engine ended. `state` holds the nearest levels, with NaN for an undecided neuron."""
+
+    engine: str
+    outputs: Floats
+    state: Floats
+    outcome: str
+    settling_time: float | None
+    energy: float
+    is_fixed_point: bool
+    """Whether the run came to rest in a state that is a fixed point of the discrete network."""
+    pattern: str | None
+    """The stored pattern that it came to rest in."""
+
+    @property
+    def undecided(self) -> list[int]:
+        """The indices of the undecided neurons."""
+        return np.flatnonzero(np.isnan(self.state)).tolist()
+
+
+def ending(run: Transient | Recall) -> Ending:
+    """The end of any engine's run, in the same terms."""
+    if isinstance(run, Recall):
+        network, outputs, at_rest, settling = run.rule.network, run.state, bool(run.period == 1), None
+        outcome, energy = str(run.outcome), network.energy(run.state)
+    else:
+        network, outputs, at_rest, settling = run.chnn.network, run.final, run.settled, run.settling_time
+        outcome, energy = run.outcome, run.energy[-1]
+    fixed = at_rest and UpdateRule(network).is_fixed_point(run.state)
+    pattern = network.identify(run.state) if at_rest and isinstance(network, Memory) else None
+    return Ending(run.engine, outputs, run.state, outcome, settling, float(energy), fixed, pattern)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Comparison:
+    """The circuit's run, the ideal equation's at the same times, and the discrete network's from the same cue."""
+
+    deck: Deck
+    circuit: Transient
+    ode: Transient
+    discrete: Recall
+
+    @property
+    def board(self) -> Board:
+        return self.deck.board
+
+    @cached_property
+    def error(self) -> Floats:
+        """The circuit's outputs less the equation's, with a row for each of `circuit.time`."""
+        return self.circuit.outputs - self.ode.outputs
+
+    @property
+    def max_error(self) -> float:
+        """The largest gap between circuit and equation, over all neurons and all times after the release."""
+        return float(self.error_by_neuron.max())
+
+    @property
+    def error_by_time(self) -> Floats:
+        return np.abs(self.error).max(axis=1)
+
+    @property
+    def error_by_neuron(self) -> Floats:
+        return np.abs(self.error).max(axis=0)
+
+    @cached_property
+    def endings(self) -> dict[str, Ending]:
+        """Each engine's end, by the engine's name."""
+        return {run.engine: ending(run) for run in (self.circuit, self.ode, self.discrete)}
+
+    def same_end(self, engine: str) -> bool:
+        """Whether the circuit and another engine came to rest in one state, with no neuron undecided."""
+        ours, theirs = self.endings[self.circuit.engine], self.endings[engine]
+        return ours.outcome == theirs.outcome == "fixed point" and np.array_equal(ours.state, theirs.state)
+
+    @cached_property
+    def sensitive(self) -> bool:
+        """Whether the equation itself is so sensitive here, near a saddle or in chaos, that no circuit could follow."""
+        if self.max_error < SENSITIVE / 10:
+            return False
+        chnn, network = self.board.chnn, self.board.network
+        nudge = NUDGE * network.reach * np.random.default_rng(0).standard_normal(network.size)
+        nudged = Network(network.weights, network.thresholds + nudge, levels=network.levels)
+        other = sample(CHNN(nudged, chnn.gain, chnn.activation.name), self.deck.u0, self.ode.time)
+        return bool(np.abs(other.outputs - self.ode.outputs).max() > SENSITIVE * max(1, chnn.gain * network.reach / 100))
+
+    def plot(self, figure: "Figure | None" = None) -> "Figure":
+        """Draw the overlaid transients, the error and the energy, on `figure` or on a new one."""
+        from hopnet.plots.comparison import overview
+
+        return overview(self, figure)
+
+    def to_dict(self) -> dict[str, Any]:
+        """The figures as plain data: what `hopnet run --json` prints."""
+        row, neuron = np.unravel_index(np.abs(self.error).argmax(), self.error.shape)
+
+        def each(attribute: str) -> dict[str, Any]:
+            return {name: getattr(end, attribute) for name, end in self.endings.items()}
+
+        return {
+            "max_error": self.max_error,
+            "max_error_time": float(self.circuit.time[row]),
+            "max_error_neuron": int(neuron),
+            "error_by_neuron": self.error_by_neuron.tolist(),
+            "sensitive": self.sensitive,
+            "duration": float(self.circuit.time[-1]),
+            "tau": self.board.options.tau,
+            "u0": self.deck.u0.tolist(),
+            "final": {name: end.outputs.tolist() for name, end in self.endings.items()},
+            "state": {name: [None if np.isnan(x) else x for x in s.tolist()] for name, s in each("state").items()},
+            "undecided": each("undecided"),
+            "outcome": each("outcome"),
+            "settling_time": each("settling_time"),
+            "energy": each("energy"),
+            "is_discrete_fixed_point": each("is_fixed_point"),
+            "pattern": each("pattern"),
+            "same_end_state": {engine: self.same_end(engine) for engine in ("ode", "discrete")},
+            "notes": list(self.board.notes),
+        }
+
+    def __repr__(self) -> str:
+        return f"<Comparison: {self.circuit.engine} within {self.max_error:.2g} of the ODE, {self.circuit.outcome}>"
+
+
+def compare(
+    board: Board,
+    start: ArrayLike | None = None,
+    *,
+    u0: ArrayLike | None = None,
+    duration: float | None = None,
+    seed: Seed = 0,
+    timeout: float = DEFAULT_TIMEOUT,
+    name: str = "network",
+) -> Comparison:
+    """Run a board in ngspice, and the ideal equation and the discrete network from the same cue.
+
+    The arguments are those of `simulate`. `seed` also draws the discrete network's update order.
+    """
+    deck, circuit = run_board(board, start, u0, duration, seed, timeout, name)
+    network = board.network
+    discrete = recall(network, network.middle + network.half_span * np.sign(deck.u0), seed=seed)
+    return Comparison(deck, circuit, sample(board.chnn, deck.u0, circuit.time), discrete)
