@@ -10,7 +10,8 @@ from .errors import SpiceError as SpiceError
 from .files.designs import Design as Design
 from .files.designs import load as load
 from .hardware.board import Board as Board
-from .hardware.sizing import design as design
+from .hardware.design import design as design
+from .hardware.design import redesign as redesign
 from .memory.store import Memory as Memory
 from .memory.store import store as store
 from .network import Network as Network

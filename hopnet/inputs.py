@@ -72,6 +72,13 @@ def whole(value: object, name: str, least: int = 1, most: float = math.inf) -> i
     return int(value)
 
 
+def flag(value: object, name: str) -> bool:
+    """True or false, and not text that only looks like one."""
+    if not isinstance(value, bool | np.bool_):
+        raise InputError(f"{name} must be true or false, without quotes, not {value!r}")
+    return bool(value)
+
+
 def generator(seed: Seed) -> np.random.Generator:
     """The generator that a seed stands for."""
     return seed if isinstance(seed, np.random.Generator) else np.random.default_rng(whole(seed, "seed", least=0))

@@ -8,15 +8,20 @@ from hopnet.inputs import Floats, Seed, generator, real_vector
 from hopnet.network import Network
 
 
+def cue_level(network: Network) -> float:
+    """The potential that a cue's high entries load."""
+    # 0.5 suits weights of the usual size. The bounds keep a cue from sinking into a board's offsets when the weights
+    # are large, and from outweighing the network when they are small.
+    return float(np.clip(0.5, 0.05 * network.reach, 0.5 * network.reach))
+
+
 def starting_potentials(network: Network, start: ArrayLike | None, u0: ArrayLike | None, seed: Seed) -> Floats:
     """`u0` as given; or the cue `start`, in outputs, as moderate potentials of the same signs; or small random ones."""
     if start is not None and u0 is not None:
         raise InputError("give start (outputs) or u0 (potentials), not both")
     if u0 is not None:
         return real_vector(u0, "u0", network.size)
-    # 0.5 suits weights of the usual size. The bounds keep a cue from sinking into a board's offsets when the weights
-    # are large, and from outweighing the network when they are small.
-    level = float(np.clip(0.5, 0.05 * network.reach, 0.5 * network.reach))
+    level = cue_level(network)
     if start is None:
         return level * generator(seed).uniform(-0.2, 0.2, network.size)
     cue = real_vector(start, "start", network.size)

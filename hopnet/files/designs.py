@@ -15,7 +15,7 @@ from hopnet.files.pictures import is_art, parse_art, read_cues, read_patterns
 from hopnet.files.tables import Reader
 from hopnet.files.text import read_text
 from hopnet.hardware.board import Board
-from hopnet.hardware.sizing import design
+from hopnet.hardware.design import design
 from hopnet.inputs import Floats, real_array, real_vector, suggestion, whole
 from hopnet.memory.patterns import Patterns, as_patterns
 from hopnet.memory.store import DEFAULT_RULE, Memory, store
@@ -27,7 +27,7 @@ if TYPE_CHECKING:
 
 FORMAT = 1
 CIRCUIT_KEYS = tuple(name for name in inspect.signature(design).parameters if name not in ("network", "max_u0"))
-NETWORK_KEYS = ("weights", "thresholds", "bias", "levels", "patterns", "shape", "rule", "settings", "stored_by")
+NETWORK_KEYS = ("weights", "thresholds", "bias", "levels", "patterns", "names", "shape", "rule", "settings", "stored_by")
 KEYS = ("format", "name", "description", "decimal", *NETWORK_KEYS, "start", "u0", "duration", "seed", *CIRCUIT_KEYS)
 _RIVALS = {"thresholds": "bias", "bias": "thresholds", "start": "u0", "u0": "start"}
 
@@ -178,6 +178,12 @@ def _patterns(keys: dict[str, Any], reader: Reader) -> Patterns:
         given = {name: _pattern(name, value, reader) for name, value in given.items()}
     elif isinstance(given, list) and given and all(isinstance(item, str) for item in given):
         given = read_patterns(reader, given)
+    if "names" in keys:
+        names = keys["names"]
+        rows = list(given.values()) if isinstance(given, dict) else given
+        if not isinstance(names, list) or not isinstance(rows, list) or len(set(map(str, names))) != len(rows):
+            raise InputError("names must be a list with a different name for each pattern")
+        given = dict(zip(map(str, names), rows, strict=False))
     return as_patterns(given, keys.get("levels", "bipolar" if "weights" in keys else None), keys.get("shape"))
 
 

@@ -1,13 +1,20 @@
-"""What a part can be. Real devices carry the typical figures of their datasheets, in SI units."""
+"""What a part can be. Figures are in SI units."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TypeAlias
 
-from scipy.constants import Boltzmann, elementary_charge, zero_Celsius
+from hopnet.activations import Activation
+from hopnet.inputs import Floats
 
-CELSIUS = 27.0
-THERMAL_VOLTAGE = Boltzmann * (zero_Celsius + CELSIUS) / elementary_charge
+MODEL_CELSIUS = 27.0
+"""The temperature at which SPICE takes a model's figures to hold."""
+ZERO_CELSIUS = 273.15
+VOLTS_PER_KELVIN = 1.380649e-23 / 1.602176634e-19
+
+
+def thermal_voltage(celsius: Floats | float) -> Floats:
+    return VOLTS_PER_KELVIN * (celsius + ZERO_CELSIUS)  # type: ignore[return-value]
 
 
 @dataclass(frozen=True)
@@ -22,40 +29,77 @@ class Capacitor:
 
 @dataclass(frozen=True)
 class Source:
-    """A supply or a reference. Pins: plus, minus."""
+    """A supply, or an ideal reference. Pins: plus, minus."""
 
     volts: float
 
 
 @dataclass(frozen=True)
+class Reference:
+    """A shunt voltage reference. Pins: cathode, anode."""
+
+    name: str
+    volts: float
+
+
+@dataclass(frozen=True)
+class Subcircuit:
+    """A maker's op-amp model: its cards, its name among them, and the role of each of its pins in order."""
+
+    name: str
+    pins: tuple[str, ...]
+    cards: tuple[str, ...] = field(repr=False)
+
+
+@dataclass(frozen=True)
 class OpAmp:
-    """Pins: in+, in-, V+, V-, out. `headroom` is the gap between a supply and the unloaded output's limit."""
+    """One amplifier of a quad. Pins: in+, in-, V+, V-, out.
+
+    `output_high` and `output_low` are the gaps between the supplies and the unloaded output's limits, and `input_high`
+    and `input_low` those of the common-mode range. `bias_current` flows into the inputs. `supply_current` is for one
+    amplifier, `min_supply` and `max_supply` are totals, and `supply` is the one that a board gets by default.
+    """
 
     name: str
     open_loop_gain: float
     gain_bandwidth: float
     slew_rate: float
-    headroom: float
+    output_high: float
+    output_low: float
     output_resistance: float
+    output_current: float
+    input_high: float
+    input_low: float
     offset: float
     bias_current: float
+    supply_current: float
+    min_supply: float
+    max_supply: float
+    supply: str
+    model: Subcircuit | None = None
+
+    @property
+    def lag(self) -> float:
+        """The time constant of a follower."""
+        return 1 / (2 * math.pi * self.gain_bandwidth)
 
 
 @dataclass(frozen=True)
-class IdealOpAmp:
+class IdealOpAmp(OpAmp):
     """Pins: in+, in-, out."""
-
-    name: str = "ideal"
 
 
 @dataclass(frozen=True)
 class IdealSigmoid:
-    """`out = swing g(in / width)`, where `formula` is `g` as an expression in `{x}`. Pins: in, out."""
+    """`out = swing g(in / width)`. Pins: in, out."""
 
-    name: str
-    formula: str
+    activation: Activation
     swing: float
     width: float
+
+    @property
+    def name(self) -> str:
+        return self.activation.name
 
 
 @dataclass(frozen=True)
@@ -68,21 +112,19 @@ class Switch:
 
 @dataclass(frozen=True)
 class Npn:
-    """Pins: collector, base, emitter."""
+    """Pins: collector, base, emitter. `offset` is how much less base voltage it needs than a typical one."""
 
     name: str
     saturation_current: float
     current_gain: float
     base_resistance: float = 0.0
     emitter_resistance: float = 0.0
+    offset: float = 0.0
 
     @property
     def alpha(self) -> float:
         """The share of the emitter current that reaches the collector."""
         return self.current_gain / (1 + self.current_gain)
-
-    def base_emitter_voltage(self, collector_current: float) -> float:
-        return THERMAL_VOLTAGE * math.log(collector_current / self.saturation_current)
 
 
 @dataclass(frozen=True)
@@ -93,24 +135,14 @@ class Diode:
     saturation_current: float
     ideality: float
 
+    def saturation_at(self, celsius: Floats) -> Floats:
+        """The saturation current by SPICE's law for silicon: a band gap of 1.11 eV and a temperature exponent of 3."""
+        ratio = (celsius + ZERO_CELSIUS) / (MODEL_CELSIUS + ZERO_CELSIUS)
+        growth = math.e ** ((ratio - 1) * 1.11 / thermal_voltage(celsius)) * ratio**3
+        return self.saturation_current * growth ** (1 / self.ideality)
 
-Device: TypeAlias = Resistor | Capacitor | Source | OpAmp | IdealOpAmp | IdealSigmoid | Switch | Npn | Diode
 
-# docs/circuits.md says where each figure comes from.
-OPAMPS = {
-    "TL074": OpAmp(
-        "TL074",
-        open_loop_gain=200e3,
-        gain_bandwidth=3e6,
-        slew_rate=13e6,
-        headroom=1.25,
-        output_resistance=190.0,
-        offset=3e-3,
-        bias_current=65e-12,
-    ),
-}
-ANALOG_SWITCH = Switch("DG403", on_resistance=20.0)
-IDEAL_SWITCH = Switch("ideal", on_resistance=1e-3)
-MATCHED_NPN = Npn("SSM2212", saturation_current=1e-13, current_gain=600.0, base_resistance=28.0, emitter_resistance=0.3)
-GENERAL_NPN = Npn("2N3904", saturation_current=1e-14, current_gain=150.0)
-SIGNAL_DIODE = Diode("1N4148", saturation_current=3e-9, ideality=1.8)
+Device: TypeAlias = Resistor | Capacitor | Source | Reference | OpAmp | IdealSigmoid | Switch | Npn | Diode
+
+VARYING = {Resistor: "ohms", Capacitor: "farads", Source: "volts", Reference: "volts", OpAmp: "offset", Npn: "offset"}
+"""For each kind of device, the figure that differs from one specimen to the next."""

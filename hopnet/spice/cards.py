@@ -2,6 +2,8 @@
 
 import math
 import re
+from collections import Counter
+from collections.abc import Iterable
 
 from hopnet.hardware.devices import (
     Capacitor,
@@ -11,95 +13,80 @@ from hopnet.hardware.devices import (
     IdealSigmoid,
     Npn,
     OpAmp,
+    Reference,
     Resistor,
     Source,
     Switch,
+    thermal_voltage,
 )
-from hopnet.hardware.kit import LOGIC_VOLTS, Part
+from hopnet.hardware.kit import Part
+from hopnet.spice.macromodel import macromodel
+from hopnet.spice.text import number
 
-# SPICE reads M as milli and ignores a Greek mu, so these are the only suffixes written.
-_SUFFIXES = {-12: "p", -9: "n", -6: "u", -3: "m", 0: "", 3: "k", 6: "Meg", 9: "G"}
-
-
-def number(value: float) -> str:
-    """A value to eleven digits, in a form that no SPICE misreads."""
-    rounded = float(f"{value:.11g}")
-    exponent = 3 * math.floor(math.log10(abs(rounded)) / 3) if rounded else 0
-    if exponent not in _SUFFIXES or 0.1 <= abs(rounded) < 1:
-        return f"{rounded:.11g}"
-    return f"{rounded / 10.0**exponent:.11g}{_SUFFIXES[exponent]}"
+SWITCH_THRESHOLD = 0.9
+OPAMP_PINS = "inp inn vp vn out"
 
 
-def card(part: Part) -> str:
-    """The line that places a part. Its name is the part's reference, with SPICE's X in front for a subcircuit."""
-    prefix = ""
-    match part.device:
-        case Resistor(value) | Capacitor(value) | Source(value):
-            last = number(value)
-        case Npn() | Diode():
-            last = _name(part.device)
-        case _:
-            prefix, last = "X", _name(part.device)
-    return f"{prefix}{part.reference} {' '.join(part.nets)} {last}".ljust(44) + f" ; {part.purpose}"
+class Cards:
+    """The cards of a circuit's parts. Parts with equal devices share a model.
 
+    A `metered` op-amp draws its output current and its own from its supply pins, which costs time.
+    """
 
-def model(device: Device) -> list[str]:
-    """The lines that define a device's model, if it has one."""
-    match device:
-        case OpAmp():
-            return _opamp(device)
-        case IdealOpAmp():
-            return _subcircuit(device, "inp inn out", ["E1 out 0 inp inn 1e9"])
-        case IdealSigmoid():
-            curve = device.formula.format(x=f"v(in)/{device.width:.11g}")
-            return _subcircuit(device, "in out", [f"B1 out 0 V={device.swing:.11g}*{curve}"])
-        case Switch():
-            ohms = f"ron={number(device.on_resistance)} roff=1e12"
-            lines = [
-                "S1 common load_side control 0 when_high",
-                "S2 common run_side 0 control when_low",
-                f".model when_high sw vt={LOGIC_VOLTS / 2} {ohms}",
-                f".model when_low sw vt={-LOGIC_VOLTS / 2} {ohms}",
-            ]
-            return _subcircuit(device, "common load_side run_side control", lines)
-        case Npn():
-            return [
-                f".model {_name(device)} npn is={device.saturation_current:g} bf={device.current_gain:g} "
-                f"rb={device.base_resistance:g} re={device.emitter_resistance:g}"
-            ]
-        case Diode():
-            return [f".model {_name(device)} d is={device.saturation_current:g} n={device.ideality:g}"]
-    return []
+    def __init__(self, parts: Iterable[Part], celsius: float, metered: bool = False) -> None:
+        self._celsius, self._metered = celsius, metered
+        self._names: dict[Device, str] = {}
+        counts: Counter[str] = Counter()
+        for device in dict.fromkeys(part.device for part in parts):
+            if not isinstance(device, Resistor | Capacitor | Source):
+                kind = type(device).__name__.removeprefix("Ideal")
+                name = re.sub(r"[^a-z0-9]", "_", f"{kind}_{device.name[:40]}".lower())
+                counts[name] += 1
+                self._names[device] = name if counts[name] == 1 else f"{name}_{counts[name]}"
 
+    def place(self, part: Part) -> str:
+        """The line that places a part. Its name is the part's reference, with SPICE's X in front for a subcircuit."""
+        match part.device:
+            case Resistor(value) | Capacitor(value) | Source(value):
+                prefix, last = "", number(value)
+            case device:
+                prefix, last = "" if isinstance(device, Npn | Diode) else "X", self._names[device]
+        return f"{prefix}{part.reference} {' '.join(part.nets)} {last}".ljust(44) + f" ; {part.purpose}"
 
-def _name(device: OpAmp | IdealOpAmp | IdealSigmoid | Switch | Npn | Diode) -> str:
-    kind = type(device).__name__.removeprefix("Ideal")
-    return re.sub(r"[^a-z0-9]", "_", f"{kind}_{device.name}".lower())
+    def models(self) -> list[list[str]]:
+        """The lines of each model."""
+        makers = dict.fromkeys(device.model for device in self._names if isinstance(device, OpAmp) and device.model)
+        return [list(model.cards) for model in makers] + [self._model(*entry) for entry in self._names.items()]
 
+    def _model(self, device: Device, name: str) -> list[str]:
+        def subcircuit(pins: str, lines: list[str]) -> list[str]:
+            return [f".subckt {name} {pins}", *lines, ".ends"]
 
-def _subcircuit(device: OpAmp | IdealOpAmp | IdealSigmoid | Switch, pins: str, lines: list[str]) -> list[str]:
-    return [f".subckt {_name(device)} {pins}", *lines, ".ends"]
-
-
-def _opamp(opamp: OpAmp) -> list[str]:
-    """One pole, with a single internal node: 1 mS of input stage into the capacitor that sets the bandwidth."""
-    transconductance = 1e-3
-    radians = 2 * math.pi * opamp.gain_bandwidth
-    slew_volts = opamp.slew_rate / radians
-    # min and max, because limit() changes its meaning with ngspice's compatibility mode.
-    drive = f"max({-slew_volts:.6g}, min({slew_volts:.6g}, v(inp,inn)+{opamp.offset:g}))"
-    excess = f"max(0, v(pole,vp)+{opamp.headroom:g}) + min(0, v(pole,vn)-{opamp.headroom:g})"
-    lines = [
-        "* Bias currents; then an input stage with offset, whose current limit is the slew rate",
-        f"IBP inp 0 {number(opamp.bias_current)}",
-        f"IBN inn 0 {number(opamp.bias_current)}",
-        f"BIN 0 pole I={transconductance:g}*{drive}",
-        "* Open-loop gain and the dominant pole, clamped at the rails so that it cannot wind up",
-        f"RP pole 0 {number(opamp.open_loop_gain / transconductance)}",
-        f"CP pole 0 {transconductance / radians:.6g}",
-        f"BRAIL pole 0 I={excess}",
-        "* The pole's voltage behind the output resistance, in Norton form",
-        f"GO 0 out pole 0 {1 / opamp.output_resistance:.11g}",
-        f"RO out 0 {number(opamp.output_resistance)}",
-    ]
-    return _subcircuit(opamp, "inp inn vp vn out", lines)
+        match device:
+            case IdealOpAmp():
+                return subcircuit("inp inn out", [f"E1 out 0 inp inn {device.open_loop_gain:g}"])
+            case OpAmp(model=None):
+                return subcircuit(OPAMP_PINS, macromodel(device, self._metered))
+            case OpAmp(model=maker) if maker:
+                return subcircuit(OPAMP_PINS, [f"X1 {' '.join(maker.pins)} {maker.name}"])
+            case IdealSigmoid():
+                curve = device.activation.formula.format(x=f"v(in)/{device.width:.11g}")
+                return subcircuit("in out", [f"B1 out 0 V={device.swing:.11g}*{curve}"])
+            case Reference():
+                return subcircuit("cathode anode", [f"V1 cathode anode {number(device.volts)}"])
+            case Switch():
+                ohms = f"ron={number(device.on_resistance)} roff=1e12"
+                lines = [
+                    "S1 common load_side control 0 when_high",
+                    "S2 common run_side 0 control when_low",
+                    f".model when_high sw vt={SWITCH_THRESHOLD} {ohms}",
+                    f".model when_low sw vt={-SWITCH_THRESHOLD} {ohms}",
+                ]
+                return subcircuit("common load_side run_side control", lines)
+            case Npn():
+                current = device.saturation_current * math.exp(device.offset / thermal_voltage(self._celsius))
+                ohms = f"rb={device.base_resistance:g} re={device.emitter_resistance:g}"
+                return [f".model {name} npn is={current:.9g} bf={device.current_gain:g} {ohms}"]
+            case Diode():
+                return [f".model {name} d is={device.saturation_current:g} n={device.ideality:g}"]
+        raise TypeError(device)

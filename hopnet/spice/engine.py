@@ -50,8 +50,8 @@ def run_board(
 ) -> tuple[Deck, Transient]:
     """`simulate`, with the deck that gave the result."""
     check_size(board.network.size, MAX_SPICE_NEURONS, "the spice engine", "hopnet.integrate solves the ideal equation")
-    deck = netlist(board, start, u0=u0, duration=duration, seed=seed, name=name)
     warm_up()
+    deck = netlist(board, start, u0=u0, duration=duration, seed=seed, name=name)
     transient = run_deck(deck, timeout)
     # The circuit can outlast the equation: it may oscillate, or leave a saddle on which the equation stays.
     if duration is None and deck.duration < SETTLE_CAP and (not transient.settled or transient.on_saddle.any()):
@@ -81,7 +81,7 @@ def run_deck(deck: Deck, timeout: float = DEFAULT_TIMEOUT) -> Transient:
     time = np.append(0.0, (seconds[after] - deck.release) / board.options.tau)
     time[-1] = deck.duration
     outputs = (volts("v") - scale.zero) / scale.swing
-    return Transient("spice", board.chnn, time, volts("u") / scale.volts_per_unit, outputs)
+    return Transient("spice", board.chnn, time, (volts("u") - scale.ground) / scale.volts_per_unit, outputs)
 
 
 def _fault(deck: Deck, vectors: dict[str, Floats], log: list[str]) -> str | None:

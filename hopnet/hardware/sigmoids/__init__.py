@@ -1,25 +1,29 @@
-"""The real limiters that turn the potential on `u#` into the output on `v#`.
+"""The limiters that turn the potential on `u#` into the output on `v#`.
 
-A new one is a module here and a row in `SIGMOIDS`.
+A new one is a module here and a row in `SIGMOIDS`. Its sizing need only be roughly right: calibration does the rest.
 """
 
 from typing import Protocol
 
-from hopnet.hardware.kit import Kit, Part
-from hopnet.hardware.sigmoids import pair
+from hopnet.hardware.equations import Limiter, Values
+from hopnet.hardware.kit import Kit, Layout, Part
+from hopnet.hardware.sigmoids import diode, pair, rail
+from hopnet.inputs import Floats
 
 
 class Sigmoid(Protocol):
     IMITATES: str
     """The activation that it comes closest to."""
-    SHARED: tuple[Part, ...]
-    """The parts that a board needs once."""
+    SATURATING: tuple[str, ...]
+    """The amplifiers that are meant to reach their rails."""
+    LAYOUT: Layout
+    SHARED_LAYOUT: Layout
 
-    def swing(self, kit: Kit) -> float:
-        """The volts on `v#` in saturation, with the values that the kit can supply."""
+    def parts(self, kit: Kit, width: float, swing: float) -> list[Part]:
+        """One neuron's limiter, for about `v# = swing g(u# / width)`. A part with no `#` is shared by all neurons."""
 
-    def parts(self, kit: Kit, width: float, buffered: bool) -> list[Part]:
-        """One neuron's limiter, for `v# = swing g(u# / width)`. Unless `u#` is `buffered`, it must draw no current."""
+    def equations(self, values: Values, load: Floats | float) -> Limiter:
+        """Its equations, with the conductance `load` on `v#`."""
 
 
-SIGMOIDS: dict[str, Sigmoid] = {"pair": pair}
+SIGMOIDS: dict[str, Sigmoid] = {"pair": pair, "diode": diode, "rail": rail}

@@ -1,81 +1,136 @@
 """A matched NPN long-tailed pair, whose collector currents differ by `I tanh(v / 2 V_T)`."""
 
-from hopnet.hardware.devices import GENERAL_NPN, MATCHED_NPN, SIGNAL_DIODE, THERMAL_VOLTAGE, Source
-from hopnet.hardware.kit import GROUND, REFERENCE_VOLTS, Kit, Part
+import numpy as np
+
+from hopnet.hardware.catalog import GENERAL_NPN, MATCHED_NPN, SIGNAL_DIODE
+from hopnet.hardware.common import references
+from hopnet.hardware.devices import OpAmp, thermal_voltage
+from hopnet.hardware.equations import Amplifier, Limiter, Values
+from hopnet.hardware.kit import SHARED_AMPS, Kit, Layout, Part
+from hopnet.inputs import Floats
 
 IMITATES = "tanh"
-TAIL_BIAS_VOLTS = -2.5
-SHARED = (Part("VBIAS", Source(TAIL_BIAS_VOLTS), ("bias", GROUND), "base of every tail transistor"),)
+SATURATING = ("U#B",)
 
-COLLECTOR_OHMS = 47e3
+TAIL_AMPS = 200e-6
 DIVIDER_OHMS = 15e3
 # Past this ratio the divider's source resistance lets base current bend the curve, so an amplifier comes first.
 MAX_DIVIDER_RATIO = 0.2
 
+LAYOUT: Layout = {
+    "u#": (0, 13, "left"),
+    "U#B": (6, 14, "flipped"),
+    "RGF#": (6, 20, "left"),
+    "RG#": (2, 24, "down"),
+    "RDIV#": (15, 14, "right"),
+    "RSH#": (19, 19, "down"),
+    "DP#": (25, 19, "down"),
+    "DN#": (31, 19, "up"),
+    "Q#A": (37, 14, "right"),
+    "Q#B": (51, 14, "left"),
+    "RBAL#": (55, 19, "down"),
+    "QT#": (43, 21, "right"),
+    "RE#": (44, 27, "down"),
+    "RCA#": (38, 2, "down"),
+    "RCB#": (50, 2, "down"),
+    "U#C": (66, 8, "right"),
+    "RFA#": (66, 2, "right"),
+    "RFB#": (61, 14, "down"),
+    "v#": (72, 8, "right"),
+}
+SHARED_LAYOUT: Layout = {
+    "RTA1": (0, 6, "up"),
+    "RTB1": (0, 15, "down"),
+    "UR1C": (10, 11, "flipped"),
+    "bias": (15, 7, "up"),
+    "QB1": (20, 11, "right"),
+    "REB1": (21, 20, "down"),
+}
 
-def swing(kit: Kit) -> float:
-    return _tail(kit)[1] * MATCHED_NPN.alpha * kit.series.nearest(COLLECTOR_OHMS)
 
-
-def parts(kit: Kit, width: float, buffered: bool) -> list[Part]:
-    ratio = 2 * THERMAL_VOLTAGE / width
-    if buffered and ratio <= MAX_DIVIDER_RATIO:
-        return _divider(kit, "u#", ratio) + _pair(kit)
-    amplifier, gain = _preamplifier(kit, ratio / MAX_DIVIDER_RATIO)
-    return amplifier + _divider(kit, "pre#", ratio / gain) + _pair(kit)
-
-
-def _tail(kit: Kit) -> tuple[float, float]:
-    """The tail's emitter resistor, and the current that it then draws from the pair."""
-    wanted = REFERENCE_VOLTS / (MATCHED_NPN.alpha * kit.series.nearest(COLLECTOR_OHMS))
-    drop = REFERENCE_VOLTS + TAIL_BIAS_VOLTS - GENERAL_NPN.base_emitter_voltage(wanted)
-    ohms = kit.series.nearest(GENERAL_NPN.alpha * drop / wanted)
-    return ohms, GENERAL_NPN.alpha * drop / ohms
-
-
-def _preamplifier(kit: Kit, least_gain: float) -> tuple[list[Part], float]:
-    if least_gain <= 1:
-        return [kit.amplifier("U#B", "u#", "pre#", "pre#", "buffer")], 1.0
+def parts(kit: Kit, width: float, swing: float) -> list[Part]:
+    ratio = 2 * float(thermal_voltage(kit.celsius)) / width
+    if ratio <= MAX_DIVIDER_RATIO:
+        return _divider(kit, "u#", ratio) + _pair(kit, swing)
     feedback = kit.series.nearest(100e3)
-    lower = kit.series.nearest(feedback / (max(least_gain, 2.0) - 1))
-    amplifier = [
+    lower = kit.series.nearest(feedback / max(ratio / MAX_DIVIDER_RATIO - 1, 1.0))
+    return [
         kit.amplifier("U#B", "u#", "gain#", "pre#", "preamplifier"),
         kit.resistor("RGF#", feedback, "pre#", "gain#", "preamplifier feedback"),
-        kit.resistor("RG#", lower, "gain#", GROUND, "preamplifier gain"),
+        kit.resistor("RG#", lower, "gain#", kit.ground, "preamplifier gain"),
+        *_divider(kit, "pre#", ratio / (1 + feedback / lower)),
+        *_pair(kit, swing),
     ]
-    return amplifier, 1 + feedback / lower
 
 
 def _divider(kit: Kit, source: str, ratio: float) -> list[Part]:
-    """The divider that gives an ideal pair `ratio` of the voltage on `source`, with its clamp."""
-    uppers = kit.series.around(max(DIVIDER_OHMS, 100 / ratio), 1.4)
-    # Base and emitter currents drop some of the drive in the resistances that they cross, which flattens the curve.
-    # The drop follows tanh and not its argument, so making up 80% of it at the origin leaves the least error overall.
-    base_ohms = uppers * ratio + MATCHED_NPN.base_resistance
-    drop = _tail(kit)[1] * (base_ohms / (1 + MATCHED_NPN.current_gain) + MATCHED_NPN.emitter_resistance)
-    ratios = ratio * (1 + 0.8 * drop / (2 * THERMAL_VOLTAGE))
-    lowers = uppers * ratios / (1 - ratios)
-    k = kit.series.best(lowers)
+    spares_mid_rail = 0.0 if kit.supply.split else kit.size * kit.output_room / SHARED_AMPS
+    upper, lower = kit.series.with_ratio(max(DIVIDER_OHMS, 100 / ratio, spares_mid_rail), ratio / (1 - ratio))
     return [
-        kit.resistor("RDIV#", uppers[k], source, "base#", "divider, upper"),
-        kit.resistor("RSH#", lowers[k], "base#", GROUND, "divider, lower"),
-        kit.resistor("RBAL#", uppers[k] * ratios[k], "bal#", GROUND, "balances the base currents"),
-        Part("DP#", SIGNAL_DIODE, ("base#", GROUND), "protects the base"),
-        Part("DN#", SIGNAL_DIODE, (GROUND, "base#"), "protects the base"),
+        kit.resistor("RDIV#", upper, source, "base#", "divider, upper"),
+        kit.resistor("RSH#", lower, "base#", kit.ground, "divider, lower"),
+        kit.resistor("RBAL#", upper * ratio, "bal#", kit.ground, "balances the base currents"),
+        Part("DP#", SIGNAL_DIODE, ("base#", kit.ground), "protects the base"),
+        Part("DN#", SIGNAL_DIODE, (kit.ground, "base#"), "protects the base"),
     ]
 
 
-def _pair(kit: Kit) -> list[Part]:
+def _pair(kit: Kit, swing: float) -> list[Part]:
     # The tail is a current sink: with a plain resistor the current would rise with the driven base, by up to 4%.
-    # The amplifier holds both collectors at one voltage and turns the difference of their currents into v#.
+    # One amplifier drives every sink's base so as to hold QB1's emitter still, which takes the temperature out.
+    volts = kit.reference.volts
+    feedback = kit.series.nearest(swing / min(TAIL_AMPS, SHARED_AMPS / kit.size))
+    amps = swing / feedback / (MATCHED_NPN.alpha * GENERAL_NPN.alpha)
+    emitter = kit.series.nearest(0.6 * (volts - 0.9) / amps)
+    to_ground, to_negative = kit.series.with_ratio(22e3, amps * emitter / (volts - amps * emitter))
+    # U#C holds both collectors at one voltage, inside its input range, and turns their currents' difference into v#.
+    load = feedback * max(1.0, kit.rails[1] / (0.9 * kit.input_range()[1]) - 1)
     return [
         Part("Q#A", MATCHED_NPN, ("ca#", "base#", "tail#"), "pair, driven side"),
         Part("Q#B", MATCHED_NPN, ("cb#", "bal#", "tail#"), "pair, grounded side"),
         Part("QT#", GENERAL_NPN, ("tail#", "bias", "sink#"), "tail current sink"),
-        kit.resistor("RE#", _tail(kit)[0], "sink#", "refn", "sets the tail current"),
-        kit.resistor("RCA#", COLLECTOR_OHMS, "vcc", "ca#", "collector load"),
-        kit.resistor("RCB#", COLLECTOR_OHMS, "vcc", "cb#", "collector load"),
+        kit.resistor("RE#", emitter, "sink#", "refn", "sets the tail current"),
+        kit.resistor("RCA#", load, "vcc", "ca#", "collector load"),
+        kit.resistor("RCB#", load, "vcc", "cb#", "collector load"),
         kit.amplifier("U#C", "cb#", "ca#", "v#", "difference amplifier"),
-        kit.resistor("RFA#", COLLECTOR_OHMS, "ca#", "v#", "sets the swing"),
-        kit.resistor("RFB#", COLLECTOR_OHMS, "cb#", GROUND, "matches RFA"),
+        kit.resistor("RFA#", feedback, "ca#", "v#", "sets the swing"),
+        kit.resistor("RFB#", feedback, "cb#", kit.ground, "matches RFA"),
+        kit.resistor("RTA1", to_ground, "tap", kit.ground, "tail voltage divider"),
+        kit.resistor("RTB1", to_negative, "tap", "refn", "tail voltage divider"),
+        kit.amplifier("UR1C", "tap", "held", "bias", "drives every tail's base"),
+        Part("QB1", GENERAL_NPN, (kit.ground, "bias", "held"), "stands in for the tails"),
+        kit.resistor("REB1", emitter, "held", "refn", "matches each RE"),
     ]
+
+
+def equations(values: Values, load: Floats | float) -> Limiter:
+    front = Amplifier()
+    if "U#B" in values:
+        gain, opamp = 1 + values["RGF#"] / values["RG#"], values.device("U#B", OpAmp)
+        loaded = 1 / (values["RGF#"] + values["RG#"]) + 1 / values["RDIV#"]
+        front = values.amplifier("U#B", gain, gain, opamp.bias_current * values["RGF#"], loaded, senses=True)
+
+    drop = -references(values)[1] * values["RTB1"] / (values["RTA1"] + values["RTB1"]) + values["UR1C"]
+    tail = GENERAL_NPN.alpha * (drop + values["QT#"] - values["QB1"]) / values["RE#"]
+    ratio = values["RSH#"] / (values["RSH#"] + values["RDIV#"])
+    width = 2 * thermal_voltage(values.celsius)
+    # Base and emitter currents drop some of the drive in the resistances that they cross, which flattens the curve.
+    source = ratio * values["RDIV#"]
+    per_base = tail / (1 + MATCHED_NPN.current_gain)
+    ohms = (source + values["RBAL#"]) / 2 + MATCHED_NPN.base_resistance
+    flattening = ((per_base * ohms + tail * MATCHED_NPN.emitter_resistance) / width).mean(axis=1, keepdims=True)
+    shift = (values["Q#A"] - values["Q#B"] + per_base / 2 * (values["RBAL#"] - source)) / width
+
+    def shape(drive: Floats) -> Floats:
+        x = drive / (1 + flattening)
+        for _ in range(4):  # Newton's method on x + flattening tanh(x) = drive
+            y = np.tanh(x)
+            x = x - (x + flattening * y - drive) / (1 + flattening * (1 - y * y))
+        return np.tanh(x)
+
+    half, supply = MATCHED_NPN.alpha * tail / 2, values.kit.rails[1]
+    noise_gain = 1 + values["RFA#"] / values["RCA#"]
+    side_b = noise_gain / (1 / values["RCB#"] + 1 / values["RFB#"])
+    offset = side_b * (supply / values["RCB#"] - half) - values["RFA#"] * (supply / values["RCA#"] - half)
+    back = values.amplifier("U#C", half * (values["RFA#"] + side_b), noise_gain, offset, load + 0.5 / values["RFA#"])
+    return Limiter(front, ratio / width, shift, shape, back)

@@ -2,24 +2,32 @@
 
 import numpy as np
 
-from hopnet.hardware.devices import Capacitor
-from hopnet.hardware.kit import GROUND, Kit, Part
+from hopnet.hardware.devices import Capacitor, OpAmp, Switch
+from hopnet.hardware.equations import Node, Values
+from hopnet.hardware.kit import Kit, Layout, Part
 from hopnet.inputs import Floats
 
 SIGN = 1
-BUFFERED = False
+MAX_GAIN = 1.0
+SENSES = True
 
-
-def peak_volts(kit: Kit, swing: float) -> float:
-    # A resistor network cannot amplify. The margin leaves the busiest node some leak however its inputs round.
-    return swing / (1.08 * kit.series.worst_ratio)
+LAYOUT: Layout = {
+    "cue#": (0, 3, "left"),
+    "RCUE#": (5, 3, "right"),
+    "RSET#": (9, 6, "down"),
+    "bus#": (0, 13, "left"),
+    "RL#": (4, 17, "down"),
+    "S#A": (19, 12, "left"),
+    "C#": (25, 17, "down"),
+    "U#A": (34, 13, "flipped"),
+    "u#": (40, 13, "right"),
+}
 
 
 def resistors(kit: Kit, node_ohms: float, ratios: Floats) -> tuple[Floats, Floats]:
-    bus_ohms = node_ohms - kit.switch.on_resistance
     with np.errstate(divide="ignore"):
-        inputs = kit.series.nearest_each(bus_ohms / ratios)
-    return inputs, kit.series.nearest_each(1 / (1 / bus_ohms - loading(inputs)))
+        inputs = kit.input_values(node_ohms / ratios)
+    return inputs, kit.series.nearest_each(1 / (1 / node_ohms - loading(inputs)))
 
 
 def loading(inputs: Floats) -> Floats:
@@ -27,10 +35,30 @@ def loading(inputs: Floats) -> Floats:
     return (1 / inputs).sum(axis=1)
 
 
-def parts(kit: Kit, leak_ohms: float, farads: float) -> list[Part]:
+def parts(kit: Kit, leak_ohms: float, farads: float, cue_ohms: float, cue_gain: float) -> list[Part]:
+    share = min(cue_gain, 0.9)
+    upper, lower = kit.series.with_ratio(cue_ohms * (1 - share), share / (1 - share))
     return [
-        kit.resistor("RL#", leak_ohms, "bus#", GROUND, "leak"),
+        kit.resistor("RL#", leak_ohms, "bus#", kit.ground, "leak"),
         # The capacitor leaves the bus in LOAD, so no input current crosses the switch to disturb the cue.
-        kit.changeover("S#A", "u#", "cue#", "bus#", "holds the capacitor at the cue in LOAD"),
-        Part("C#", Capacitor(farads), ("u#", GROUND), "time constant"),
+        kit.changeover("S#A", "node#", "set#", "bus#", "holds the capacitor at the cue in LOAD"),
+        Part("C#", Capacitor(farads), ("node#", kit.ground), "time constant"),
+        kit.amplifier("U#A", "node#", "u#", "u#", "buffer"),
+        kit.resistor("RCUE#", upper, "cue#", "set#", "cue divider, upper"),
+        kit.resistor("RSET#", lower, "set#", kit.ground, "cue divider, lower"),
     ]
+
+
+def equations(values: Values, inputs: Floats) -> Node:
+    total, bias = inputs + 1 / values["RL#"], values.device("U#A", OpAmp).bias_current
+    through_switch = 1 + total * values.device("S#A", Switch).on_resistance
+    share = values["RSET#"] / (values["RSET#"] + values["RCUE#"])
+    return Node(
+        capacitance=values["C#"] * through_switch,
+        leak=total,
+        windup=0.0,
+        current=-bias * through_switch,
+        cue_gain=share,
+        cue_offset=-bias * share * values["RCUE#"],
+        amplifier=values.amplifier("U#A", 1.0, 1.0, senses=True),
+    )

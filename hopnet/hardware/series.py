@@ -39,6 +39,30 @@ class Series:
             values[finite] = self._decade[np.searchsorted(boundaries, values[finite] / scale)] * scale
         return values
 
+    @cached_property
+    def _pairs(self) -> tuple[Floats, Floats]:
+        """Rising values over a decade and a little more, and the two resistors in parallel that make each."""
+        stock = np.outer([1, 10, 100], self._decade[:-1]).ravel()
+        first, second = (grid.ravel() for grid in np.meshgrid(stock, stock))
+        values = first * second / (first + second)
+        keep = np.flatnonzero((first <= second) & (second <= 20 * first) & (values > 95) & (values < 1050))
+        keep = keep[np.argsort(values[keep], kind="stable")]
+        return values[keep], np.array([first[keep], second[keep]])
+
+    def nearest_pairs(self, wanted: Floats, largest: float) -> Floats:
+        """Two arrays of values that come nearest in parallel. The second is infinite where one resistor does as well."""
+        pairs = np.array([self.nearest_each(wanted), np.full_like(wanted, np.inf)])
+        with np.errstate(invalid="ignore"):
+            poor = np.abs(pairs[0] / wanted - 1) > 2e-4
+        if poor.any():
+            values, resistors = self._pairs
+            scale = 10.0 ** (np.floor(np.log10(wanted[poor])) - 2)
+            k = np.searchsorted(np.sqrt(values[1:] * values[:-1]), wanted[poor] / scale)
+            found = resistors[:, k] * scale
+            gains = np.abs(values[k] * scale - wanted[poor]) < np.abs(pairs[0, poor] - wanted[poor])
+            pairs[:, poor] = np.where(gains & (found[1] <= largest), found, pairs[:, poor])
+        return pairs
+
     def nearest(self, wanted: float) -> float:
         return float(self.nearest_each(wanted)[0])
 
@@ -53,3 +77,9 @@ class Series:
         """Which of several wanted values rounds best; the first, of those that are as good as the best."""
         error = np.abs(np.log(self.nearest_each(wanted) / wanted))
         return int(np.argmax(error <= error.min() + 2e-4))
+
+    def with_ratio(self, first: float, ratio: float) -> tuple[float, float]:
+        """A value near `first`, and a second one that is as nearly `ratio` times it as any such pair."""
+        firsts = self.around(first, 1.4)
+        first = float(firsts[self.best(firsts * ratio)])
+        return first, self.nearest(first * ratio)

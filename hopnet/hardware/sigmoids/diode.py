@@ -1,0 +1,72 @@
+"""Antiparallel diodes across an inverting amplifier's feedback, and a second stage up to the swing.
+
+The curve is never quite flat: past its knee it keeps growing with the logarithm of the input.
+"""
+
+from dataclasses import replace
+
+import numpy as np
+
+from hopnet.hardware.catalog import SIGNAL_DIODE
+from hopnet.hardware.devices import OpAmp, thermal_voltage
+from hopnet.hardware.equations import Amplifier, Limiter, Values
+from hopnet.hardware.kit import Kit, Layout, Part
+from hopnet.inputs import Floats
+
+IMITATES = "tanh"
+SATURATING: tuple[str, ...] = ()
+
+FEEDBACK_OHMS = 47e3
+KNEE_VOLTS = 0.4
+MAX_INPUT_AMPS = 1e-3
+_SECOND = ("U#C", "RO#", "ROF#")
+
+LAYOUT: Layout = {
+    "u#": (0, 15, "left"),
+    "RS#": (4, 15, "right"),
+    "U#B": (14, 16, "right"),
+    "RSF#": (14, 10, "right"),
+    "DP#": (14, 6, "right"),
+    "DN#": (14, 2, "left"),
+    "RO#": (24, 16, "right"),
+    "U#C": (33, 17, "right"),
+    "ROF#": (33, 11, "right"),
+    "v#": (39, 17, "right"),
+}
+SHARED_LAYOUT: Layout = {}
+
+
+def parts(kit: Kit, width: float, swing: float) -> list[Part]:
+    gain = KNEE_VOLTS / width
+    feedback = max(FEEDBACK_OHMS, gain * kit.peak_volts / MAX_INPUT_AMPS)
+    return [
+        *kit.inverting(("U#B", "RS#", "RSF#"), ("u#", "lim#", "clip#"), feedback, gain, "limiter"),
+        Part("DP#", SIGNAL_DIODE, ("lim#", "clip#"), "limits a positive potential"),
+        Part("DN#", SIGNAL_DIODE, ("clip#", "lim#"), "limits a negative potential"),
+        *kit.inverting(_SECOND, ("clip#", "out#", "v#"), 100e3, swing / KNEE_VOLTS, "output stage"),
+    ]
+
+
+def equations(values: Values, load: Floats | float) -> Limiter:
+    opamp, unit = values.device("U#B", OpAmp), SIGNAL_DIODE.ideality * thermal_voltage(values.celsius)
+    feedback, gain = values["RSF#"], values["RSF#"] / values["RS#"]
+    leakage = (2 * SIGNAL_DIODE.saturation_at(values.celsius) * feedback / unit).mean(axis=1, keepdims=True)
+    knee = np.log(2 / leakage) + 2  # roughly where the diodes take over, in units of n V_T
+
+    def shape(drive: Floats) -> Floats:
+        current = np.abs(drive) * knee
+        z = np.minimum(current, np.arcsinh(current / leakage))
+        for _ in range(7):  # Newton's method on z + leakage sinh(z) = current
+            z = z - (z + leakage * np.sinh(z) - current) / (1 + leakage * np.cosh(z))
+        return np.sign(drive) * z
+
+    second = values.inverting(_SECOND, load)
+    # The limiter lags most below its knee, where its gain is highest, and that is where outputs move.
+    back = replace(
+        second,
+        gain=-unit * second.gain,
+        offset=second.offset + second.gain * values["U#B"],
+        lag=second.lag + (1 + gain) * opamp.lag,
+    )
+    scale = gain / (1 + (1 + gain) / opamp.open_loop_gain) / (unit * knee)
+    return Limiter(Amplifier(), scale, -scale * (values["U#B"] + opamp.bias_current * values["RS#"]), shape, back)

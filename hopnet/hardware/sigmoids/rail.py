@@ -1,0 +1,59 @@
+"""An op-amp driven into its rails, which clips. A second stage brings that down to a swing that can be inverted."""
+
+from hopnet.hardware.common import references
+from hopnet.hardware.equations import Limiter, Values
+from hopnet.hardware.kit import Kit, Layout, Part
+from hopnet.inputs import Floats
+
+IMITATES = "linear-clip"
+SATURATING = ("U#B",)
+
+OHMS = 100e3
+MAX_INPUT_AMPS = 1e-3
+UNEVEN = 0.004
+_FIRST, _SECOND = ("U#B", "RS#", "RSF#"), ("U#C", "RO#", "ROF#")
+
+LAYOUT: Layout = {
+    "u#": (0, 11, "left"),
+    "RS#": (4, 11, "right"),
+    "RZ#": (8, 5, "down"),
+    "U#B": (17, 12, "right"),
+    "RSF#": (17, 6, "right"),
+    "RO#": (26, 12, "right"),
+    "RZO#": (30, 6, "down"),
+    "U#C": (40, 13, "right"),
+    "ROF#": (40, 7, "right"),
+    "v#": (46, 13, "right"),
+}
+SHARED_LAYOUT: Layout = {}
+
+
+def _centre(kit: Kit) -> tuple[float, float]:
+    """The middle of the op-amp's output range, and how far it reaches from there."""
+    low, high = kit.output_range()
+    return (high + low) / 2, (high - low) / 2
+
+
+def parts(kit: Kit, width: float, swing: float) -> list[Part]:
+    centre, reach = _centre(kit)
+    feedback = kit.series.nearest(min(max(OHMS, reach / width * kit.peak_volts / MAX_INPUT_AMPS), 100 * OHMS))
+    first = kit.inverting(_FIRST, ("u#", "lim#", "clip#"), feedback, reach / width, "limiter")
+    second = kit.inverting(_SECOND, ("clip#", "out#", "v#"), OHMS, swing / reach, "output stage")
+    if abs(centre) < UNEVEN * reach:
+        return first + second
+    # Uneven rails: the first stage works about the middle of its range, and the second takes that shift out.
+    per_ohm, source = kit.reference.volts / abs(centre), "refp" if centre < 0 else "refn"
+    coupling = kit.series.nearest(kit.series.nearest(OHMS) * reach / swing)
+    return [
+        *first,
+        kit.resistor("RZ#", feedback * per_ohm, source, "lim#", "centres the limiter between uneven rails"),
+        *second,
+        kit.resistor("RZO#", coupling * per_ohm, source, "out#", "centres the output"),
+    ]
+
+
+def equations(values: Values, load: Floats | float) -> Limiter:
+    centre, reach = _centre(values.kit)
+    source = references(values)[centre >= 0]
+    front = values.inverting(_FIRST, 1 / values["RO#"], "RZ#", source)
+    return Limiter(front, 1.0, 0.0, lambda volts: volts, values.inverting(_SECOND, load, "RZO#", source))

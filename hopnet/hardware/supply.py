@@ -1,0 +1,37 @@
+"""A board's supply: split, or single with a buffered mid-rail as the signal ground."""
+
+import re
+from dataclasses import dataclass
+
+from hopnet.errors import InputError
+from hopnet.hardware.devices import OpAmp
+from hopnet.inputs import positive
+from hopnet.units import quantity
+
+
+@dataclass(frozen=True)
+class Supply:
+    """`+-volts` if `split`, otherwise 0 and `volts`."""
+
+    volts: float
+    split: bool
+
+    @property
+    def total(self) -> float:
+        return self.volts * (1 + self.split)
+
+    def __str__(self) -> str:
+        return f"{'+-' if self.split else ''}{self.volts:g} V"
+
+
+def find_supply(given: "str | float | Supply | None", opamp: OpAmp) -> Supply:
+    """The supply that `"+-15"` or `"5 V"` describes, or the op-amp's usual one, checked against its limits."""
+    text = str(opamp.supply if given is None else given).strip()
+    sign = re.match("\N{PLUS-MINUS SIGN}|\\+/?-", text)
+    supply = Supply(positive(quantity(text[sign.end() if sign else 0 :], "supply", "V"), "supply"), bool(sign))
+    if not opamp.min_supply <= supply.total <= opamp.max_supply:
+        raise InputError(
+            f"the {opamp.name} takes {opamp.min_supply:g} to {opamp.max_supply:g} V in all, and a supply of {supply} is "
+            f"{supply.total:g} V; choose another supply, such as {opamp.supply}, or another op-amp"
+        )
+    return supply

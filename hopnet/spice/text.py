@@ -1,0 +1,19 @@
+"""Numbers and users' words, written so that no SPICE misreads them."""
+
+from hopnet.units import split_prefix
+
+# SPICE reads M as milli and ignores a Greek mu, so these are the only suffixes written.
+_SUFFIXES = {-12: "p", -9: "n", -6: "u", -3: "m", 0: "", 3: "k", 6: "Meg", 9: "G"}
+
+
+def number(value: float) -> str:
+    """A value to eleven digits."""
+    if 0.1 <= abs(value) < 1:
+        return f"{value:.11g}"
+    mantissa, exponent = split_prefix(value, 11)
+    return mantissa + _SUFFIXES[exponent]
+
+
+def comment(text: str) -> str:
+    """Text as one comment line, with none of the characters that ngspice acts on even there."""
+    return "* " + "".join(c if c.isalnum() or c in " .,-_()[]<>+':=/%" else " " for c in text)[:400].strip()
