@@ -10,12 +10,12 @@ from hopnet.inputs import Floats
 from hopnet.memory.store import Memory
 
 
-def design_text(design: Design, resolved: bool = False) -> str:
-    """The design file. A `resolved` one also states the circuit options that were left to their defaults."""
+def design_text(design: Design) -> str:
+    """The design file, with every number in it."""
     network = design.network
     keys: dict[str, Any] = {"format": FORMAT, "name": design.name, "description": design.description or None}
     keys |= {"levels": network.levels, "duration": design.duration, "seed": design.seed or None}
-    keys |= design.board.options.keys() if resolved else design.circuit
+    keys |= design.circuit
     arrays = {"start": design.start, "u0": design.u0, "thresholds": network.thresholds, "weights": network.weights}
     if isinstance(network, Memory):
         keys |= {"stored_by": network.rule, "settings": network.settings or None}

@@ -1,5 +1,6 @@
 """Fitting a limiter's real transfer curve to the ideal activation, and sizing its parts so that the two agree."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -11,36 +12,37 @@ from hopnet.hardware.kit import Kit, Part
 from hopnet.hardware.sigmoids import Sigmoid
 from hopnet.inputs import Floats
 
-POINTS = 81
-LEAST_SPAN = 3.0
+_SPAN = np.linspace(-1, 1, 60)
+KNEE_WIDTHS = 3.0
 
 
 @dataclass(frozen=True)
 class Fit:
-    """The `swing g(u / width)` that is nearest to a curve, and the largest gap to it as a share of the swing."""
+    """The `swing g(u / width)` that is nearest to a curve, and the curve's largest output."""
 
     width: float
     swing: float
-    residual: float
+    largest: float
 
 
-def fit(activation: Activation, inputs: Floats, outputs: Floats, width: float) -> Fit:
-    """Least squares by Gauss-Newton steps, from a first guess of the `width`."""
+def fit(activation: Activation, curve: Callable[[Floats], Floats], width: float, peak: float) -> Fit:
+    """Least squares, from a first guess of the `width`, for a curve that is used from `-peak` to `peak`.
+
+    The width comes from the part around the knees. The swing comes from the whole range, where neurons come to rest.
+    """
+    inputs = KNEE_WIDTHS * width * _SPAN
+    whole_range = max(peak, KNEE_WIDTHS * width) * _SPAN
+    outputs, all_outputs = np.split(curve(np.append(inputs, whole_range)), 2)
     swing = float(np.abs(outputs).max())
-    for _ in range(30):
+    for _ in range(30):  # Gauss-Newton steps in the logarithms of swing and width
         x = inputs / width
         slopes = np.column_stack([activation.value(x), -x * activation.slope(x)])
-        gap = outputs / swing - slopes[:, 0]
-        step = np.clip(np.linalg.lstsq(slopes, gap)[0], -0.5, 0.5)
+        step = np.clip(np.linalg.lstsq(slopes, outputs / swing - slopes[:, 0])[0], -0.5, 0.5)
         swing, width = swing * float(np.exp(step[0])), width * float(np.exp(step[1]))
         if np.abs(step).max() < 1e-9:
             break
-    return Fit(width, swing, float(np.abs(gap).max()))
-
-
-def sample_points(width: float, peak: float, count: int = POINTS) -> Floats:
-    """Inputs from `-peak` to `peak`: evenly spaced across the sigmoid's `width`, and ever wider apart beyond."""
-    return width * np.sinh(np.linspace(-1, 1, count) * np.arcsinh(peak / width))
+    ideal = activation.value(whole_range / width)
+    return Fit(width, float(ideal @ all_outputs / (ideal @ ideal)), float(np.abs(all_outputs).max()))
 
 
 def calibrated(kit: Kit, sigmoid: Sigmoid, shared: list[Part], width: float, peak: float) -> tuple[list[Part], Fit]:
@@ -48,15 +50,14 @@ def calibrated(kit: Kit, sigmoid: Sigmoid, shared: list[Part], width: float, pea
 
     Offsets are left out, since their signs differ from one specimen to the next.
     """
-    inputs = sample_points(width, max(peak, LEAST_SPAN * width))
     asked_width, asked_swing = width, kit.swing
     tries = []
-    for _ in range(4):
+    for _ in range(5):
         parts = sigmoid.parts(kit, asked_width, asked_swing)
-        outputs = sigmoid.equations(Values.of(kit, map(_without_offsets, shared + parts)), 0.0).at_rest(inputs[None])[0]
-        found = fit(kit.activation, inputs, outputs, width)
+        limiter = sigmoid.equations(Values.of(kit, map(_without_offsets, shared + parts)), 0.0)
+        found = fit(kit.activation, lambda u, limiter=limiter: limiter.at_rest(u[None])[0], width, peak)  # type: ignore[misc]
         # A curve that keeps growing must still fit under the rails at its far end.
-        excess = max(found.swing / kit.swing, np.abs(outputs).max() / (0.93 * kit.output_room))
+        excess = max(found.swing / kit.swing, found.largest / (0.93 * kit.output_room))
         miss = abs(np.log(found.width / width)) + abs(np.log(excess)) * (3 if excess > 1 else 1)
         tries.append((miss, parts, found))
         if miss < 1e-4:

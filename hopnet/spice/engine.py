@@ -94,6 +94,12 @@ def _fault(deck: Deck, vectors: dict[str, Floats], log: list[str]) -> str | None
     for net in deck.board.nets("v") + deck.board.nets("u"):
         if net not in vectors or not np.isfinite(vectors[net]).all():
             return f"it gave no finite waveform for {net}{said}"
+    # Where it finds no operating point, ngspice starts from a short transient instead, and calls that a success.
+    if any("transient op" in line.lower() for line in log):
+        held = vectors["time"] < deck.release
+        drift = max(np.ptp(vectors[net][held]) for net in deck.board.nets("u"))
+        if drift > 1e-4 * deck.board.scale.volts_per_unit * deck.board.network.reach:
+            return f"it found no operating point, so the cue was not loaded{said}"
     return None
 
 

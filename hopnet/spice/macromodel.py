@@ -11,7 +11,9 @@ def macromodel(opamp: OpAmp, metered: bool) -> list[str]:
     slew_volts = opamp.slew_rate * opamp.lag
     # min and max, because limit() changes its meaning with ngspice's compatibility mode.
     sensed = f"max(v(vn){opamp.input_low:+g}, min(v(vp){-opamp.input_high:+g}, v(inp)))"
-    drive = f"max({-slew_volts:.6g}, min({slew_volts:.6g}, {sensed}-v(inn){opamp.offset:+.6g}))"
+    # The slew limit is lifted for the operating point. There it means nothing, and would leave Newton's method no slope.
+    limit = f"(time>0 ? {slew_volts:.6g} : 1e3)"
+    drive = f"max(-{limit}, min({limit}, {sensed}-v(inn){opamp.offset:+.6g}))"
     excess = f"max(0, v(pole,vp){opamp.output_high:+g}) + min(0, v(pole,vn){-opamp.output_low:+g})"
     lines = [
         "* Bias currents; then an input stage with its offset and common-mode range, whose current limit is the slew rate",

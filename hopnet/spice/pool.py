@@ -121,8 +121,8 @@ def _take(library: str) -> Worker:
 
 
 def warm_up() -> None:
-    """Start a worker, so that ngspice loads while the caller does something else."""
-    with borrow():
+    """Start a worker, so that ngspice loads while the caller does something else. Its absence is reported on use."""
+    with contextlib.suppress(NgspiceMissingError), borrow():
         pass
 
 

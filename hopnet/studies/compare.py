@@ -69,6 +69,8 @@ class Comparison:
     circuit: Transient
     ode: Transient
     discrete: Recall
+    seed: int = 0
+    """The seed that drew the discrete network's order, if that was a number."""
 
     @property
     def board(self) -> Board:
@@ -83,6 +85,11 @@ class Comparison:
     def max_error(self) -> float:
         """The largest gap between circuit and equation, over all neurons and all times after the release."""
         return float(self.error_by_neuron.max())
+
+    @property
+    def worst(self) -> tuple[int, int]:
+        """The row and the neuron of the largest error."""
+        return divmod(int(np.abs(self.error).argmax()), self.error.shape[1])
 
     @property
     def error_by_time(self) -> Floats:
@@ -121,7 +128,7 @@ class Comparison:
 
     def to_dict(self) -> dict[str, Any]:
         """The figures as plain data: what `hopnet run --json` prints."""
-        row, neuron = np.unravel_index(np.abs(self.error).argmax(), self.error.shape)
+        row, neuron = self.worst
 
         def each(attribute: str) -> dict[str, Any]:
             return {name: getattr(end, attribute) for name, end in self.endings.items()}
@@ -129,7 +136,7 @@ class Comparison:
         return {
             "max_error": self.max_error,
             "max_error_time": float(self.circuit.time[row]),
-            "max_error_neuron": int(neuron),
+            "max_error_neuron": neuron,
             "error_by_neuron": self.error_by_neuron.tolist(),
             "sensitive": self.sensitive,
             "duration": float(self.circuit.time[-1]),
@@ -168,4 +175,5 @@ def compare(
     deck, circuit = run_board(board, start, u0, duration, seed, timeout, name)
     network = board.network
     discrete = recall(network, network.middle + network.half_span * np.sign(deck.u0), seed=seed)
-    return Comparison(deck, circuit, sample(board.chnn, deck.u0, circuit.time), discrete)
+    ode = sample(board.chnn, deck.u0, circuit.time)
+    return Comparison(deck, circuit, ode, discrete, seed if isinstance(seed, int) else 0)

@@ -1,0 +1,76 @@
+"""`run` and `netlist`."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from hopnet.cli import options
+
+
+@click.command()
+@options.design
+@options.timeout
+@options.output("DIR", "The folder for the results.  [default: NAME-run]")
+@options.as_json
+def run(source: str, output: Path | None, force: bool, as_json: bool, timeout: float, **keys: Any) -> None:
+    """Design a board, simulate it, and compare it with the mathematics.
+
+    SOURCE is a file of weights, a design file, or a gallery name such as letters.
+    """
+    from hopnet.spice.pool import warm_up
+
+    warm_up()
+    from hopnet.files.designs import load
+    from hopnet.files.output import check_folder
+    from hopnet.report.run import FILES, save_run
+    from hopnet.report.wording import account, state_text
+
+    design = load(source, **keys)
+    board, folder = design.board, output or options.folder_name(design.name, "run")
+    check_folder(folder, FILES, force)
+    result = design.compare(timeout=timeout)
+    figures = save_run(result, folder, design=design, force=force)
+    lines = [
+        f"{design.name}: {board.network.size} neurons at gain {board.options.gain:g}; {board.options}",
+        *account(result),
+        *(f"  {name:9}{state_text(end.state, board.network.low)}" for name, end in result.endings.items()),
+        f"Report: {folder / 'report.html'}",
+    ]
+    options.answer(as_json, figures, lines, board.notes)
+
+
+@click.command()
+@options.design
+@options.output("FILE", "Where to write the deck.  [default: standard output]")
+@options.as_json
+def netlist(source: str, output: Path | None, force: bool, as_json: bool, **keys: Any) -> None:
+    """Write the SPICE deck alone. This needs no ngspice.
+
+    Run the deck with: ngspice -b -r out.raw FILE
+    """
+    from hopnet.files.designs import load
+    from hopnet.files.output import write_file
+
+    deck = load(source, **keys).netlist()
+    board = deck.board
+    figures = {
+        "outputs": board.nets("v"),
+        "zero": board.scale.zero,
+        "swing": board.scale.swing,
+        "release": deck.release,
+        "tau": board.options.tau,
+        "duration": deck.duration,
+        "u0": deck.u0.tolist(),
+        "weights": board.network.weights.tolist(),
+        "thresholds": board.network.thresholds.tolist(),
+        "notes": list(board.notes),
+    }
+    if output is None:
+        options.answer(as_json, figures | {"deck": deck.text}, deck.text.splitlines(), board.notes)
+    else:
+        write_file(output, deck.text, force)
+        options.answer(as_json, figures, [f"Wrote {output}"], board.notes)
+
+
+COMMANDS = (run, netlist)

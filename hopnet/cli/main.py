@@ -1,0 +1,35 @@
+"""The `hopnet` command. Exit status: 0 done, 2 bad input, 1 anything else."""
+
+import io
+import sys
+
+import click
+
+from hopnet.cli import circuit, doctor
+from hopnet.errors import HopnetError, InputError
+
+
+@click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
+@click.version_option(package_name="hopnet")
+def cli() -> None:
+    """Continuous Hopfield networks as op-amp circuits, run in ngspice and checked against the mathematics.
+
+    To begin, try: hopnet run letters
+    """
+
+
+for module in (circuit, doctor):
+    for command in module.COMMANDS:
+        cli.add_command(command)
+
+
+def main(arguments: list[str] | None = None) -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+    try:
+        cli.main(arguments, prog_name="hopnet")
+    except HopnetError as error:
+        click.echo(f"hopnet: {error}", err=True)
+        sys.exit(2 if isinstance(error, InputError) else 1)
+    except MemoryError:
+        sys.exit("hopnet: out of memory; use a smaller network or a shorter run")

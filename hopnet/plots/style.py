@@ -1,0 +1,60 @@
+"""What all figures share: colours that colour-blind readers can tell apart, and saving."""
+
+import io
+import sys
+from typing import Any
+
+import numpy as np
+from matplotlib import rc_context
+from matplotlib.figure import Figure
+
+from hopnet.inputs import Floats
+
+BLUE, ORANGE, GREEN, PINK, SKY, RED, YELLOW, INK, GREY = (
+    "#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#b8a800", "#1b1f24", "#8a9099",
+)  # fmt: skip
+COLOURS = (BLUE, ORANGE, GREEN, PINK, SKY, RED, YELLOW, INK)
+DIVERGING = "RdBu_r"
+TIME_LABEL = "time after release (time constants)"
+MAX_POINTS = 600
+
+
+def new_figure(figure: Figure | None, width: float, height: float) -> Figure:
+    """The caller's figure; or a new one, which pyplot manages if the caller uses pyplot or a notebook."""
+    if figure is not None:
+        return figure
+    if "matplotlib.pyplot" in sys.modules or "ipykernel" in sys.modules:
+        from matplotlib import pyplot
+
+        return pyplot.figure(figsize=(width, height), layout="constrained")
+    return Figure(figsize=(width, height), layout="constrained")
+
+
+def tidy(axes: Any, xlabel: str = "", ylabel: str = "", title: str = "") -> None:
+    axes.set(xlabel=xlabel, ylabel=ylabel)
+    axes.set_title(title, loc="left", fontsize="medium", parse_math=False)
+    axes.spines[["top", "right"]].set_visible(False)
+
+
+def plain(text: str) -> str:
+    """A user's text, which matplotlib would otherwise read as mathematics between dollar signs."""
+    return " ".join(text.split())[:60].replace("$", r"\$")
+
+
+def thinned(time: Floats, traces: Floats) -> np.ndarray:
+    """The rows to draw: at most about MAX_POINTS, closest together where the traces move fastest."""
+    if len(time) <= MAX_POINTS:
+        return np.arange(len(time))
+    moved = np.abs(np.diff(traces.reshape(len(time), -1), axis=0)).max(axis=1)
+    length = np.append(0, np.cumsum(moved / (moved.sum() or 1) + 0.3 * np.diff(time) / (time[-1] - time[0])))
+    count = MAX_POINTS * (1 + min(int(moved.sum() / (np.ptp(traces) or 1) / 20), 7))  # oscillations need more
+    return np.unique(np.searchsorted(length, np.linspace(0, length[-1], count)).clip(0, len(time) - 1))
+
+
+def render(figure: Figure, kind: str) -> bytes:
+    """The bytes of an svg, pdf or png file, the same for the same figure."""
+    stream = io.BytesIO()
+    undated = {"svg": {"Date": None}, "pdf": {"CreationDate": None}}.get(kind)
+    with rc_context({"svg.hashsalt": "hopnet", "svg.fonttype": "none"}):
+        figure.savefig(stream, format=kind, dpi=150, metadata=undated)
+    return stream.getvalue()

@@ -1,0 +1,102 @@
+"""The folder that `hopnet run` writes."""
+
+import io
+import json
+from dataclasses import replace
+from importlib.metadata import version
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from hopnet.files.designs import Design
+from hopnet.files.output import write_folder
+from hopnet.files.saving import design_text
+from hopnet.inputs import Floats
+from hopnet.memory.store import Memory
+from hopnet.report.wording import account, state_text
+from hopnet.schematic.drawing import input_column, neuron_blocks
+from hopnet.studies.compare import Comparison
+
+RESULT_FORMAT = 1
+FILES = ("circuit.cir", "traces.csv", "result.json", "report.html", "design.toml")
+MAX_DRAWN_INPUTS = 6
+MAX_PICTURES = 24
+
+
+def save_run(
+    result: Comparison, folder: str | Path, *, design: Design | None = None, force: bool = False
+) -> dict[str, Any]:
+    """Write the deck, the traces, the figures, the report and the design that repeats the run; and give the figures.
+
+    A file in `folder` that hopnet did not write, or that was edited since, is replaced only with `force`.
+    """
+    design = design or Design(result.board.network, u0=result.deck.u0, duration=result.deck.duration, seed=result.seed)
+    design = replace(design, circuit=design.circuit | result.board.options.keys())
+    figures = {"format": RESULT_FORMAT, "hopnet": version("hopnet"), "name": design.name} | result.to_dict()
+    contents = (
+        result.deck.text,
+        _traces(result),
+        json.dumps(figures, indent=1) + "\n",
+        report_html(result, design),
+        design_text(design),
+    )
+    write_folder(Path(folder), dict(zip(FILES, contents, strict=True)), force)
+    return figures
+
+
+def _traces(result: Comparison) -> str:
+    circuit, numbers = result.circuit, range(1, result.board.network.size + 1)
+    names = ["time_s", "time_tau", *(f"{run.engine}_v{i}" for run in (circuit, result.ode) for i in numbers)]
+    table = np.column_stack([circuit.time * result.board.options.tau, circuit.time, circuit.outputs, result.ode.outputs])
+    stream = io.StringIO()
+    np.savetxt(stream, table, fmt=["%.12g"] * 2 + ["%.9g"] * (len(names) - 2), delimiter=",", header=",".join(names), comments="")
+    return stream.getvalue()
+
+
+def report_html(result: Comparison, design: Design) -> str:
+    """The report, as one page that needs nothing else."""
+    from matplotlib.figure import Figure
+
+    from hopnet.report.page import page
+
+    board, network = result.board, result.board.network
+    # The neuron that is drawn is the first of those with the most parts.
+    neuron = max(range(network.size), key=lambda i: len(board.neurons[i]))
+    inputs = list(board.inputs(neuron))
+    blocks = neuron_blocks(board, neuron)
+    if inputs:
+        some = f" ({MAX_DRAWN_INPUTS} of {len(inputs)})" if len(inputs) > MAX_DRAWN_INPUTS else ""
+        blocks.insert(0, input_column(f"Inputs{some}", inputs[: MAX_DRAWN_INPUTS - 1] + inputs[MAX_DRAWN_INPUTS - 1 :][-1:]))
+    return page(
+        "run.html",
+        design=design,
+        result=result,
+        board=board,
+        network=network,
+        account=account(result),
+        states={name: state_text(end.state, network.low) for name, end in result.endings.items()},
+        overview=result.plot(Figure(figsize=(10, 6.6), layout="constrained")),
+        pictures=_pictures(result),
+        largest_weight=float(np.abs(network.weights).max()),
+        neuron=neuron + 1,
+        blocks=blocks,
+        version=version("hopnet"),
+    )
+
+
+def _pictures(result: Comparison) -> dict[str, list[tuple[str, Floats]]]:
+    """Rows of captioned pictures with values from -1 to 1, if the network's patterns have a shape."""
+    network = result.board.network
+    if not isinstance(network, Memory) or (shape := network.shape) is None:
+        return {}
+
+    def picture(outputs: Floats) -> Floats:
+        return ((outputs - network.middle) / network.half_span).reshape(shape)
+
+    ends = [(name, picture(end.outputs)) for name, end in result.endings.items()]
+    return {
+        "Stored": list(islice(zip(network.names, map(picture, network.patterns), strict=True), MAX_PICTURES)),
+        "This run": [("cue", picture(result.discrete.start)), *ends],
+    }

@@ -1,0 +1,203 @@
+"""A block of parts, placed by its layout and wired by its nets. Positions are in pin pitches, with y downwards."""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from functools import lru_cache
+
+from hopnet.hardware import inverter
+from hopnet.hardware.board import Board
+from hopnet.hardware.kit import Layout, Part
+from hopnet.schematic.router import Router, step
+from hopnet.schematic.symbols import AXES, Cell, Point, Symbol, signal_nets, symbol_of, value_text
+
+CHARACTER_WIDTH = 0.52
+LINE_HEIGHT = 1.0
+TEXT_ROOM = 7
+"""The characters kept free for a name or a value, so that every neuron's wires run alike."""
+
+
+@dataclass(frozen=True)
+class Text:
+    """`anchor` is "start", "middle" or "end"; `at` is halfway up the line."""
+
+    words: str
+    at: Point
+    anchor: str
+
+
+@dataclass(frozen=True)
+class Placed:
+    """A part at `at`, turned as `AXES[orientation]` says."""
+
+    part: Part
+    at: Cell
+    orientation: str
+
+    @property
+    def symbol(self) -> Symbol:
+        return symbol_of(self.part.device)
+
+    def turned(self, point: Point) -> Point:
+        (a, b), (c, d) = AXES[self.orientation]
+        return a * point[0] + c * point[1], b * point[0] + d * point[1]
+
+    def on_sheet(self, point: Point) -> Point:
+        x, y = self.turned(point)
+        return self.at[0] + x, self.at[1] + y
+
+    def pins(self) -> Iterator[tuple[str, Cell, Cell]]:
+        """Each signal pin's net, its cell, and the direction in which its wire leaves."""
+        for net, pin in zip(signal_nets(self.part), self.symbol.pins, strict=True):
+            yield net, _cell(self.on_sheet(pin.at)), _cell(self.turned(pin.outward))
+
+    def strokes(self) -> list[list[Point]]:
+        """The body and the leads."""
+        leads = [
+            (pin.at, (pin.at[0] - pin.length * pin.outward[0], pin.at[1] - pin.length * pin.outward[1]))
+            for pin in self.symbol.pins
+        ]
+        return [[self.on_sheet(point) for point in line] for line in (*self.symbol.lines, *leads)]
+
+    def texts(self) -> tuple[Text, Text]:
+        """The reference and the value."""
+        x, y = self.at
+        side, downwards = self.turned((1, 1))
+        spots: tuple[Point, Point]
+        if self.orientation in ("down", "up"):
+            spots, anchor = ((x + 0.9, y - 0.5), (x + 0.9, y + 0.5)), "start"
+        elif self.symbol.text == "beside":
+            spots, anchor = ((x + 1.6 * side, y - 0.5), (x + 1.6 * side, y + 0.5)), "start" if side > 0 else "end"
+        elif self.symbol.text == "corner":
+            spots, anchor = ((x - 0.4, y + 2.1), (x - 0.4, y + 3.1)), "start"
+        elif self.symbol.text == "opposite":
+            middle = y - 2.5 * downwards
+            spots, anchor = ((x - 0.6 * side, middle - 0.5), (x - 0.6 * side, middle + 0.5)), "middle"
+        else:
+            gap = 0.6 + max(abs(point[1]) for line in self.symbol.lines for point in line)
+            spots, anchor = ((x, y - gap), (x, y + gap)), "middle"
+        return Text(self.part.reference, spots[0], anchor), Text(value_text(self.part.device), spots[1], anchor)
+
+
+@dataclass(frozen=True)
+class Terminal:
+    """The named end of a wire, which joins every other terminal of its net. It points `outward`."""
+
+    net: str
+    at: Cell
+    outward: Cell
+
+    @property
+    def text(self) -> Text:
+        (x, y), (dx, dy) = self.at, self.outward
+        return Text(self.net, (x + 0.3 * dx, y + 0.7 * dy), {-1: "end", 0: "middle", 1: "start"}[dx])
+
+
+@dataclass(frozen=True)
+class Drawing:
+    title: str
+    parts: tuple[Placed, ...]
+    wires: tuple[tuple[Cell, Cell], ...]
+    junctions: tuple[Cell, ...]
+    terminals: tuple[Terminal, ...]
+
+    @property
+    def bounds(self) -> tuple[int, int, int, int]:
+        """Left, top, right and bottom, with a margin."""
+        xs, ys = zip(*_covered(self.parts, self.terminals), *(end for wire in self.wires for end in wire), strict=True)
+        return min(xs) - 1, min(ys) - 1, max(xs) + 1, max(ys) + 1
+
+
+def _cell(point: Point) -> Cell:
+    return round(point[0]), round(point[1])
+
+
+def _rectangle(left: float, top: float, right: float, bottom: float) -> set[Cell]:
+    columns, rows = range(math.ceil(left), math.floor(right) + 1), range(math.ceil(top), math.floor(bottom) + 1)
+    return {(x, y) for x in columns for y in rows}
+
+
+def text_box(text: Text, characters: int) -> tuple[float, float, float, float]:
+    width = CHARACTER_WIDTH * characters
+    left = text.at[0] - width * {"start": 0, "middle": 0.5, "end": 1}[text.anchor]
+    return left, text.at[1] - LINE_HEIGHT / 2, left + width, text.at[1] + LINE_HEIGHT / 2
+
+
+def _covered(parts: Iterable[Placed], terminals: Iterable[Terminal]) -> set[Cell]:
+    cells: set[Cell] = set()
+    for placed in parts:
+        xs, ys = zip(*(point for line in placed.strokes() for point in line), strict=True)
+        cells |= _rectangle(min(xs), min(ys), max(xs), max(ys))
+        for text in placed.texts():
+            cells |= _rectangle(*text_box(text, max(TEXT_ROOM, len(text.words))))
+    for terminal in terminals:
+        x, y = terminal.at
+        cells |= _rectangle(x - 1, y, x + 1, y + 1) if terminal.net == "0" else _rectangle(*text_box(terminal.text, 6))
+        cells.add(terminal.at)
+    return cells
+
+
+def draw(title: str, parts: Iterable[Part], layout: Layout, shared_nets: Iterable[str], number: str = "") -> Drawing:
+    """The parts that `layout` places. `shared_nets` are not wired unless the layout gives them a place: each of their
+    pins gets a terminal. `number` stands for `#` in the layout's nets."""
+    placed = tuple(Placed(part, layout[part.role][:2], layout[part.role][2]) for part in parts if part.role in layout)
+    ports = {key.replace("#", number): spot for key, spot in layout.items() if key[0].islower()}
+    loose = set(shared_nets) - set(ports)
+    pins: dict[str, list[tuple[Cell, Cell]]] = defaultdict(list)
+    terminals, stubs = [], []
+    for net, cell, outward in (pin for each in placed for pin in each.pins()):
+        if net in loose:
+            terminals.append(Terminal(net, step(cell, outward), outward))
+            stubs.append((cell, step(cell, outward)))
+        else:
+            pins[net].append((cell, outward))
+    for net, (x, y, direction) in ports.items():
+        outward = AXES[direction][0]
+        terminals.append(Terminal(net, (x, y), outward))
+        pins[net].append(((x, y), step((0, 0), outward, -1)))
+    wires, junctions = _routed(frozenset(_covered(placed, terminals)), tuple(map(tuple, pins.values())))
+    return Drawing(title, placed, (*stubs, *wires), junctions, tuple(terminals))
+
+
+@lru_cache(maxsize=64)
+def _routed(
+    blocked: frozenset[Cell], nets: tuple[tuple[tuple[Cell, Cell], ...], ...]
+) -> tuple[tuple[tuple[Cell, Cell], ...], tuple[Cell, ...]]:
+    router = Router(set(blocked), {str(k): list(ends) for k, ends in enumerate(nets)})
+    return tuple(router.wires()), tuple(router.junctions())
+
+
+SHARED_NETS = ("0", "mid", "vcc", "vee", "refp", "refn", "bias", "load")
+
+
+def neuron_blocks(board: Board, neuron: int) -> list[Drawing]:
+    """The stage, the sigmoid and, if it has one, the inverter of the neuron at index `neuron`."""
+    parts = board.neurons[neuron]
+    blocks = {
+        f"{board.options.topology.capitalize()} stage": board.topology.LAYOUT,
+        f"{'Ideal' if board.options.ideal else board.options.sigmoid.capitalize()} sigmoid": board.sigmoid.LAYOUT,
+        "Inverter": inverter.LAYOUT,
+    }
+    return [
+        draw(title, parts, _tightened(layout, parts), SHARED_NETS, str(neuron + 1))
+        for title, layout in blocks.items()
+        if any(part.role in layout for part in parts)
+    ]
+
+
+def _tightened(layout: Layout, parts: Iterable[Part]) -> Layout:
+    """The layout with its inputs moved up to the first part, where parts that it has room for are absent."""
+    x, y, _ = min(layout[part.role] for part in parts if part.role in layout)
+    return {
+        key: (x - 4, y, "left") if key[0].islower() and spot[2] == "left" and spot[0] < x - 8 else spot
+        for key, spot in layout.items()
+    }
+
+
+def input_column(title: str, resistors: Iterable[Part]) -> Drawing:
+    """Input resistors, one below another, on their neuron's bus."""
+    parts = list(resistors)
+    layout: Layout = {part.role: (0, 4 * k, "right") for k, part in enumerate(parts)}
+    layout[parts[0].nets[1]] = (6, 0, "right")
+    return draw(title, parts, layout, [part.nets[0] for part in parts])

@@ -1,0 +1,110 @@
+"""The symbol of each kind of device, on a grid of one pin pitch, with y downwards."""
+
+from dataclasses import dataclass
+from typing import TypeAlias
+
+from hopnet.hardware.devices import Capacitor, Device, Diode, IdealSigmoid, Npn, OpAmp, Reference, Resistor, Source, Switch
+from hopnet.hardware.kit import Part
+from hopnet.units import readable
+
+Point: TypeAlias = tuple[float, float]
+Cell: TypeAlias = tuple[int, int]
+LEFT, RIGHT, UP, DOWN = (-1, 0), (1, 0), (0, -1), (0, 1)
+
+# How a symbol's own x and y axes lie on the sheet. "down" puts a two-pin part's first pin on top.
+AXES: dict[str, tuple[Cell, Cell]] = {
+    "right": (RIGHT, DOWN),
+    "left": (LEFT, DOWN),
+    "flipped": (RIGHT, UP),
+    "down": (DOWN, LEFT),
+    "up": (UP, RIGHT),
+}
+
+
+@dataclass(frozen=True)
+class Pin:
+    """Where a wire joins, the direction in which it leaves, and the length of the lead from there to the body."""
+
+    at: Cell
+    outward: Cell
+    length: float
+
+
+@dataclass(frozen=True)
+class Symbol:
+    """`pins` follow the order of a part's signal nets. `text` says where its name and value go."""
+
+    pins: tuple[Pin, ...]
+    lines: tuple[tuple[Point, ...], ...]
+    text: str = "around"
+
+
+def _ends(length: float) -> tuple[Pin, ...]:
+    return Pin((-2, 0), LEFT, length), Pin((2, 0), RIGHT, length)
+
+
+def _box(x: float, y: float) -> tuple[Point, ...]:
+    return (-x, -y), (x, -y), (x, y), (-x, y), (-x, -y)
+
+
+_TRIANGLE = ((-0.5, -0.5), (0.5, 0), (-0.5, 0.5), (-0.5, -0.5))
+
+SYMBOLS: dict[type, Symbol] = {
+    Resistor: Symbol(_ends(1), (_box(1, 0.4),)),
+    Capacitor: Symbol(_ends(1.75), (((-0.25, -0.55), (-0.25, 0.55)), ((0.25, -0.55), (0.25, 0.55)))),
+    Diode: Symbol(_ends(1.5), (_TRIANGLE, ((0.5, -0.5), (0.5, 0.5)))),
+    Reference: Symbol(
+        _ends(1.5), (tuple((-x, y) for x, y in _TRIANGLE), ((-0.75, -0.55), (-0.5, -0.4), (-0.5, 0.4), (-0.25, 0.55)))
+    ),
+    OpAmp: Symbol(
+        (Pin((-3, 1), LEFT, 1), Pin((-3, -1), LEFT, 1), Pin((3, 0), RIGHT, 1)),
+        (
+            ((-2, -2), (2, 0), (-2, 2), (-2, -2)),
+            ((-1.7, -1), (-1.1, -1)),
+            ((-1.7, 1), (-1.1, 1)),
+            ((-1.4, 0.7), (-1.4, 1.3)),
+        ),
+        text="corner",
+    ),
+    IdealSigmoid: Symbol(
+        (Pin((-3, 0), LEFT, 1), Pin((3, 0), RIGHT, 1)),
+        (_box(2, 1.4), ((-1.5, 0.9), (-0.7, 0.85), (-0.35, 0.6), (0.35, -0.6), (0.7, -0.85), (1.5, -0.9))),
+    ),
+    # The blade is drawn in RUN.
+    Switch: Symbol(
+        (Pin((-2, 0), LEFT, 1), Pin((2, -1), RIGHT, 1), Pin((2, 1), RIGHT, 1), Pin((0, 2), DOWN, 1)),
+        (((-1, 0), (1, 0.75)), ((1, -1), (1, -0.6)), ((1, 1), (1, 0.6)), ((0, 0.8), (0, 0.55))),
+        text="opposite",
+    ),
+    Npn: Symbol(
+        (Pin((1, -2), UP, 1), Pin((-2, 0), LEFT, 1.75), Pin((1, 2), DOWN, 1)),
+        (
+            ((-0.25, -0.8), (-0.25, 0.8)),
+            ((-0.25, -0.3), (1, -1)),
+            ((-0.25, 0.3), (1, 1)),
+            ((0.65, 0.55), (1, 1), (0.45, 0.95)),
+        ),
+        text="beside",
+    ),
+}
+
+
+def symbol_of(device: Device) -> Symbol:
+    return SYMBOLS[OpAmp if isinstance(device, OpAmp) else type(device)]
+
+
+def signal_nets(part: Part) -> tuple[str, ...]:
+    """A part's nets, less an amplifier's supplies, which are drawn with its package."""
+    return (*part.nets[:2], part.nets[-1]) if isinstance(part.device, OpAmp) else part.nets
+
+
+def value_text(device: Device) -> str:
+    """What is printed beside a part, and in the bill of materials."""
+    match device:
+        case Resistor(ohms):
+            return readable(ohms, digits=4).replace("\N{MICRO SIGN}", "u")
+        case Capacitor(farads):
+            return readable(farads).replace("\N{MICRO SIGN}", "u")
+        case Source(volts):
+            return f"{volts:g} V"
+    return device.name
