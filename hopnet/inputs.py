@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterable, Mapping
 from difflib import get_close_matches
 from numbers import Integral, Real
-from typing import TypeAlias, TypeVar
+from typing import Any, TypeAlias, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -18,7 +18,7 @@ Seed: TypeAlias = int | np.random.Generator
 T = TypeVar("T")
 
 
-def frozen(array: NDArray[np.generic]) -> NDArray:  # type: ignore[type-arg]
+def frozen(array: Any) -> NDArray[Any]:
     """The same array, made read-only."""
     array.flags.writeable = False
     return array

@@ -15,7 +15,9 @@ _EXPONENTS = {letter: exponent for exponent, letter in _PREFIXES.items()} | {
     "R": 0,
 }
 _SPELLINGS = {"s": "s|sec", "ohm": "ohms?|\N{OHM SIGN}", "V": "v|volts?", "C": "\N{DEGREE SIGN} ?c|c", "V/s": "v/s"}
-_VALUE = r"(?P<number>[+-]?(?:\d+\.?\d*|\.\d+))(?:[eE](?P<power>[+-]?\d{1,3}))? *(?P<prefix>(?i:meg)|[%s]?)(?P<tail>\d*) *"
+_VALUE = (
+    r"(?P<number>[+-]?(?:\d+\.?\d*|\.\d+))(?:[eE](?P<power>[+-]?\d{1,3}))? *(?P<prefix>(?i:meg)|[%s]?)(?P<tail>\d*) *"
+)
 _EXAMPLES = {"s": "1ms or 470us", "ohm": "47k, 4k7 or 1M", "V": "5V or 3mV", "C": "27"}
 
 
@@ -26,6 +28,8 @@ def quantity(value: object, name: str, unit: str = "") -> float:
     text = " ".join(str(value).split()).replace("\N{MINUS SIGN}", "-")
     if not re.search(r"^[1-9]\d{0,2},\d{3}(?!\d)", text):  # 1,500 might be 1500 or 1.5
         text = text.replace(",", ".")
+    if unit == "V":
+        text = re.sub(r"^(\d+)[Vv](\d+)$", r"\1.\2", text)
     if unit == "V/s" and (slew := re.fullmatch("(.*) ?V/([u\N{MICRO SIGN}\N{GREEK SMALL LETTER MU}m])s", text)):
         return quantity(slew[1], name) / 10.0 ** _EXPONENTS[slew[2]]
     letters = "".join(letter for letter in _EXPONENTS if len(letter) == 1)

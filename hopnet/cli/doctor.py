@@ -30,7 +30,9 @@ def doctor(as_json: bool) -> None:
         error = hopnet.compare(hopnet.design(hopnet.Network([[0, 1], [1, 0]])), [1, 1], duration=1).max_error
         with borrow() as worker:
             ngspice |= {"works": error < 0.05, "library": locate(), "version": worker.version(), "test_error": error}
-        lines.append(f"ngspice {ngspice['version']} at {locate()}: a test circuit ran, within {error:.2g} of its equation")
+        lines.append(
+            f"ngspice {ngspice['version']} at {locate()}: a test circuit ran, within {error:.2g} of its equation"
+        )
     except HopnetError as problem:
         ngspice["problem"] = str(problem)
         lines += [*str(problem).splitlines(), "Everything but the spice engine works without it."]

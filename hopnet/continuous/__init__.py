@@ -1,1 +1,1 @@
-"""The ideal continuous network (CHNN): its equation, the `ode` engine and the result that all continuous engines share."""
+"""The ideal continuous network (CHNN): its equation, the `ode` engine and the result of every continuous engine."""

@@ -136,8 +136,8 @@ def recall(
 
     `update` is `"random"` (the default: one neuron at a time, in a new order each sweep), `"cyclic"` (along `order`,
     which counts from 0), `"synchronous"`, or `"block"` (`block` neurons at a time). `tie` is what a zero field does:
-    `"keep"`, `"low"` or `"high"`. A probe's entry halfway between the levels is unknown; others go to the nearest level.
-    All probes share the orders that `seed` draws, so a probe ends the same alone as in a batch.
+    `"keep"`, `"low"` or `"high"`. A probe's entry halfway between the levels is unknown; others go to the nearest
+    level. All probes share the orders that `seed` draws, so a probe ends the same alone as in a batch.
     """
     rule, plan = UpdateRule(network, tie), schedule(network.size, update, order, block)
     probes = _probes(network, start)
@@ -153,7 +153,9 @@ def _probes(network: Network, start: ArrayLike) -> Floats:
     if given.ndim > 1 and len(given) and given[0].size == network.size:
         given = given.reshape(len(given), network.size)
     elif given.ndim == 2 and len(given) == network.size and given.shape[1] > 1:
-        raise InputError(f"start has {network.size} rows of {given.shape[1]}; transpose it, so that each row is a probe")
+        raise InputError(
+            f"start has {network.size} rows of {given.shape[1]}; transpose it, so that each row is a probe"
+        )
     else:
         given = real_vector(given, "start", network.size)
     network.check_outputs(given, "start")
@@ -228,7 +230,9 @@ def _earlier(count: int, together: int) -> Flags:
 
 
 def _forced_cycle(rule: UpdateRule, state: Floats) -> Floats:
-    """The cycle through `state` that no order can leave, because only one neuron is ever free to change; or no states."""
+    """The cycle through `state` that no order can leave, because only one neuron is ever free to change; or
+    no states.
+    """
     network, path = rule.network, [state]
     while len(path) <= 4 * network.size and (free := rule.unstable(path[-1])).sum() == 1:
         path.append(np.where(free, 1 + network.low - path[-1], path[-1]))

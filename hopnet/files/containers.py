@@ -30,7 +30,7 @@ def _check_unpacked(path: Path, size: int) -> None:
 
 
 def _npy(path: Path, part: str | None) -> np.ndarray:
-    return np.load(path, mmap_mode="r", allow_pickle=False)
+    return np.lib.format.open_memmap(path, mode="r")
 
 
 def _npz(path: Path, part: str | None) -> np.ndarray:
@@ -42,13 +42,12 @@ def _npz(path: Path, part: str | None) -> np.ndarray:
 
 def _mat(path: Path, part: str | None) -> np.ndarray:
     from scipy.io import loadmat, whosmat
-    from scipy.sparse import issparse
 
     shapes = {name: shape for name, shape, _ in whosmat(str(path))}
     name = _choose(path, part, list(shapes), "variable")
     _check_unpacked(path, 8 * int(np.prod(shapes[name], dtype=np.float64)))
     array = loadmat(str(path), variable_names=[name])[name]
-    return array.toarray() if issparse(array) else array
+    return array if isinstance(array, np.ndarray) else array.toarray()
 
 
 ARRAYS: dict[str, tuple[Callable[[Path, str | None], np.ndarray], str]] = {
@@ -66,7 +65,9 @@ def read_array(path: Path, part: str | None) -> np.ndarray:
     except InputError:
         raise
     except Exception as error:  # each library has its own ways of saying that a file is damaged
-        raise InputError(f"{path} is not a readable {path.suffix} file ({str(error).split('.')[0]}); {remedy}") from None
+        raise InputError(
+            f"{path} is not a readable {path.suffix} file ({str(error).split('.')[0]}); {remedy}"
+        ) from None
 
 
 def read_sheet(path: Path, part: str | None) -> list[Row]:
@@ -75,7 +76,7 @@ def read_sheet(path: Path, part: str | None) -> list[Row]:
 
     try:
         with CalamineWorkbook.from_path(path) as book:
-            sheets = {name: book.get_sheet_by_name(name) for name in book.sheet_names}
+            sheets = {name: book.get_sheet_by_name(name, load_merged_cells=False) for name in book.sheet_names}
     except CalamineError as error:
         raise InputError(f"{path} is not a readable workbook ({error}); save it again, or as CSV") from None
     filled = [name for name, sheet in sheets.items() if sheet.height]

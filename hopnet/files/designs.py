@@ -13,7 +13,7 @@ from hopnet.errors import InputError
 from hopnet.files.gallery import gallery
 from hopnet.files.pictures import is_art, parse_art, read_cues, read_patterns
 from hopnet.files.tables import Reader
-from hopnet.files.text import read_text
+from hopnet.files.text import MAX_TEXT_BYTES, check_file
 from hopnet.hardware.board import Board
 from hopnet.hardware.design import design
 from hopnet.inputs import Floats, real_array, real_vector, suggestion, whole
@@ -27,7 +27,18 @@ if TYPE_CHECKING:
 
 FORMAT = 1
 CIRCUIT_KEYS = tuple(name for name in inspect.signature(design).parameters if name not in ("network", "max_u0"))
-NETWORK_KEYS = ("weights", "thresholds", "bias", "levels", "patterns", "names", "shape", "rule", "settings", "stored_by")
+NETWORK_KEYS = (
+    "weights",
+    "thresholds",
+    "bias",
+    "levels",
+    "patterns",
+    "names",
+    "shape",
+    "rule",
+    "settings",
+    "stored_by",
+)
 KEYS = ("format", "name", "description", "decimal", *NETWORK_KEYS, "start", "u0", "duration", "seed", *CIRCUIT_KEYS)
 _RIVALS = {"thresholds": "bias", "bias": "thresholds", "start": "u0", "u0": "start"}
 
@@ -75,7 +86,7 @@ def load(source: str | Path, **options: Any) -> Design:
     stored = _read_design(path) if path.suffix.lower() == ".toml" else {}
     for key in options:
         stored.pop(_RIVALS.get(key, ""), None)
-    keys = ({"weights": str(path)} if path.suffix.lower() != ".toml" else {}) | stored | options
+    keys: dict[str, Any] = (stored or {"weights": str(path)}) | options
 
     def reader(key: str) -> Reader:
         return Reader(path.parent if key in stored and key not in options else Path(), keys.get("decimal"))
@@ -91,7 +102,10 @@ def load(source: str | Path, **options: Any) -> Design:
             raise InputError(f"{path}: give weights, or patterns and a rule that makes them, not both")
         weights = keys["weights"]
         weights = reader("weights").matrix(weights) if isinstance(weights, str | Path) else weights
-        network = _named(path, lambda: Network(weights, levels=keys.get("levels", "bipolar")))
+        try:
+            network = Network(weights, levels=keys.get("levels", "bipolar"))
+        except InputError as error:
+            raise InputError(f"{path}: {error}") from None
         patterns = _patterns(keys, reader("patterns")) if "patterns" in keys else None
         rule, settings = keys.get("stored_by"), keys.get("settings")
     elif "patterns" in keys:
@@ -122,13 +136,6 @@ def load(source: str | Path, **options: Any) -> Design:
     )
 
 
-def _named(path: Path, make: Any) -> Network:
-    try:
-        return make()
-    except InputError as error:
-        raise InputError(f"{path}: {error}") from None
-
-
 def _find(source: str | Path) -> Path:
     path, examples = Path(source).expanduser(), gallery()
     if path.suffix or len(path.parts) != 1 or (path.exists() and not path.is_dir()):
@@ -141,8 +148,11 @@ def _find(source: str | Path) -> Path:
 
 
 def _read_design(path: Path) -> dict[str, Any]:
+    check_file(path, MAX_TEXT_BYTES)
     try:
-        keys = _checked(tomllib.loads(read_text(path)), str(path))
+        keys = _checked(tomllib.loads(path.read_text(encoding="utf-8-sig")), str(path))
+    except UnicodeDecodeError:
+        raise InputError(f"{path} is not in UTF-8, which TOML requires; save it as UTF-8") from None
     except tomllib.TOMLDecodeError as error:
         raise InputError(f'{path} is not valid TOML: {error}. Text and units need quotes, as in tau = "1ms"') from None
     if keys.get("format") != FORMAT:
@@ -159,7 +169,9 @@ def _checked(given: dict[str, Any], where: str) -> dict[str, Any]:
     for key, value in keys.items():
         if key not in KEYS:
             hint = "Keys stand at the top, under no [heading]. " if isinstance(value, dict) else ""
-            raise InputError(f"{where}: unknown key {key!r}. {suggestion(key, KEYS)}{hint}The keys are: {', '.join(KEYS)}")
+            raise InputError(
+                f"{where}: unknown key {key!r}. {suggestion(key, KEYS)}{hint}The keys are: {', '.join(KEYS)}"
+            )
     for table in ("patterns", "settings"):
         if isinstance(keys.get(table), dict) and (stray := [key for key in keys[table] if key in KEYS[1:]]):
             raise InputError(f"{where}: {stray[0]!r} stands under [{table}]; move it above that heading")

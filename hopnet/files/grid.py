@@ -42,11 +42,11 @@ class Table:
 
 
 class CellError(InputError):
-    """A grid that is no table. `understood` counts the numbers seen, to tell which reading of a file came closest."""
+    """A grid that is no table. The `rows` and `columns` that it seemed to have tell which reading came closest."""
 
-    def __init__(self, message: str, understood: int = 0) -> None:
+    def __init__(self, message: str, rows: int = 0, columns: int = 0) -> None:
         super().__init__(message)
-        self.understood = understood
+        self.rows, self.size = rows, rows * columns
 
 
 def find_table(rows: list[Row], notation: Notation, row_word: str = "row") -> Table:
@@ -58,7 +58,6 @@ def find_table(rows: list[Row], notation: Notation, row_word: str = "row") -> Ta
     if not layouts:
         raise CellError("it holds no numbers; give a table with a number in every cell")
     columns = max(layouts, key=lambda layout: (layouts[layout] * len(layout), len(layout)))
-    understood = sum(map(len, sample))
 
     first, last = 0, len(rows)
     while first < min(last, MAX_TITLE_ROWS) and _is_remark(rows[first][1], columns, notation):
@@ -74,13 +73,13 @@ def find_table(rows: list[Row], notation: Notation, row_word: str = "row") -> Ta
         try:
             values[k] = _values(cells, columns, others, notation)
         except CellError as error:
-            raise CellError(f"{row_word} {number}, {error}", understood) from None
+            raise CellError(f"{row_word} {number}, {error}", *values.shape) from None
 
     preamble = tuple(tuple(map(_text, cells)) for _, cells in rows[:first])
     header = next((row for row in reversed(preamble) if all(_cell(row, k) for k in columns)), ())
     words = [k for k in others if any(_cell(cells, k) for _, cells in body)]
     if len(body) == 1 and not preamble and words and words[-1] > columns[0]:
-        raise CellError(f"{row_word} {body[0][0]}, {_not_a_number(body[0][1], words[-1])}", understood)
+        raise CellError(f"{row_word} {body[0][0]}, {_not_a_number(body[0][1], words[-1])}", *values.shape)
     labels = tuple((_cell(header, k), tuple(_cell(cells, k) for _, cells in body)) for k in words)
     headers = tuple(_cell(header, k) for k in columns)
     return Table(values, headers, labels, bool(words) and words[-1] > columns[-1], preamble)
@@ -118,7 +117,12 @@ def _is_counting_header(cells: list[Cell], below: list[Cell], columns: tuple[int
         return False
     if numeric == columns[1:]:
         return notation.number(below[columns[0]] if columns[0] < len(below) else "") in (0, 1)
-    return numeric == columns and not _cell(cells, columns[0] - 1) and columns[0] > 0 and bool(_cell(below, columns[0] - 1))
+    return (
+        numeric == columns
+        and not _cell(cells, columns[0] - 1)
+        and columns[0] > 0
+        and bool(_cell(below, columns[0] - 1))
+    )
 
 
 def _counts(values: Floats) -> bool:
@@ -128,7 +132,10 @@ def _counts(values: Floats) -> bool:
 def _values(cells: list[Cell], columns: tuple[int, ...], others: list[int], notation: Notation) -> Floats:
     for k in others:
         if _cell(cells, k) and (notation.number(cells[k]) is not None or not is_label(cells[k])):
-            raise CellError(f"column {k + 1} holds {_cell(cells, k)!r}, where other rows have no number; give every row the same columns")  # fmt: skip
+            raise CellError(
+                f"column {k + 1} holds {_cell(cells, k)!r}, where other rows have no number; give every row "
+                f"the same columns"
+            )
     picked = [cells[k] if k < len(cells) else "" for k in columns] if others or len(cells) < len(columns) else cells
     values = notation.plain_row(picked)
     if values is None:

@@ -22,7 +22,11 @@ def is_art(text: str) -> bool:
     """Whether text is drawn with `#` and `.` or the like, with at most a line of words to each drawn one."""
     lines = [line for line in text[:100_000].splitlines() if line.strip()]
     drawn = [line for line in lines if _ART_LINE.fullmatch(line.rstrip())]
-    return bool(drawn) and 2 * len(drawn) >= len(lines) and not any(re.fullmatch(r"[\d\s,;.+-]*\d[,;\s]+-?\d.*", x) for x in lines)
+    return (
+        bool(drawn)
+        and 2 * len(drawn) >= len(lines)
+        and not any(re.fullmatch(r"[\d\s,;.+-]*\d[,;\s]+-?\d.*", x) for x in lines)
+    )
 
 
 def parse_art(text: str, source: str) -> dict[str, Floats]:
@@ -39,18 +43,24 @@ def parse_art(text: str, source: str) -> dict[str, Floats]:
             lone_letter = line.strip().isalpha() and len(line.strip()) == 1 and k == 0 and len(lines[-1].strip()) > 1
             if _ART_LINE.fullmatch(line) and not lone_letter:
                 blocks[-1][1].append(line)
-            elif blocks[-1][1] and len(line) == len(blocks[-1][1][-1]) and len(_ART_LINE.sub("", line)) == 1 < len(line):
-                raise InputError(f"{source}: {line!r} has a character that is no pixel; draw with # for on and . for off")
+            elif (
+                blocks[-1][1] and len(line) == len(blocks[-1][1][-1]) and len(_ART_LINE.sub("", line)) == 1 < len(line)
+            ):
+                raise InputError(
+                    f"{source}: {line!r} has a character that is no pixel; draw with # for on and . for off"
+                )
             else:
                 blocks.append((line.strip(" #:"), []))
     drawn = [(name, lines) for name, lines in blocks if lines]
     spaces_are_off = not any(mark in line for _, lines in drawn for line in lines for mark in _OFF[:-1])
     width = max(len(line) for _, lines in drawn for line in lines)
-    pictures = {}
+    pictures: dict[str, Floats] = {}
     for k, (name, lines) in enumerate(drawn):
         rows = [line.ljust(width) if spaces_are_off else line.replace(" ", "") for line in lines]
         if len(set(map(len, rows))) > 1:
-            raise InputError(f"{source}: the lines of picture {name or k + 1} differ in length; fill them out with dots")
+            raise InputError(
+                f"{source}: the lines of picture {name or k + 1} differ in length; fill them out with dots"
+            )
         pixels = [[1.0 if mark in _ON else 0.0 if mark in _UNKNOWN else -1.0 for mark in row] for row in rows]
         pictures[_unique(name or str(k + 1), pictures)] = np.array(pixels)
     return pictures

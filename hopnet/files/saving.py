@@ -3,6 +3,7 @@
 import json
 from typing import Any
 
+import numpy as np
 import tomli_w
 
 from hopnet.files.designs import FORMAT, Design
@@ -23,7 +24,9 @@ def design_text(design: Design) -> str:
         arrays["patterns"] = network.patterns
     plain = {key: value for key, value in keys.items() if value is not None and not isinstance(value, dict)}
     tables = {key: value for key, value in keys.items() if isinstance(value, dict)}
-    lines = "".join(f"{key} = {_array(array)}\n" for key, array in arrays.items() if array is not None)
+    lines = "".join(
+        f"{key} = {_array(np.asarray(array, dtype=float))}\n" for key, array in arrays.items() if array is not None
+    )
     return tomli_w.dumps(plain) + lines + tomli_w.dumps(tables)
 
 

@@ -63,7 +63,9 @@ class Reader:
         if None not in typed:
             return np.array(typed, dtype=np.float64)
         if "," in str(source) and not re.search(r"\.[a-zA-Z]{3}|[/\\][^\d]", str(source)):
-            raise InputError(f"{name}: entry {typed.index(None) + 1} of {source!r} is not a number; write it as 1,-1,0.5")
+            raise InputError(
+                f"{name}: entry {typed.index(None) + 1} of {source!r} is not a number; write it as 1,-1,0.5"
+            )
         return self.table(source, lambda values: values.size == size).values
 
 
@@ -79,13 +81,15 @@ def _settle(
                 tables.append(find_table(rows, notation, row_word))
             except CellError as error:
                 errors.append(error)
+        # A reading does not count if it passes only by taking for remarks the rows in which another finds a slip.
+        tables = [t for t in tables if not any(e.rows > len(t.values) and e.size > t.values.size for e in errors)]
         for candidates in (tables, [other for table in tables for other in table.without_counters()]):
             if fitting := [table for table in candidates if fits(table.values)]:
                 return _agreed(name, fitting)
         misfits += tables
-    closest = max(errors, key=lambda error: error.understood, default=None)
+    closest = max(errors, key=lambda error: error.size, default=None)
     largest = max(misfits, key=lambda table: table.values.size, default=None)
-    if largest is None or (closest is not None and closest.understood > largest.values.size):
+    if largest is None or (closest is not None and closest.size > largest.values.size):
         raise InputError(f"{name}: {closest}")
     return largest
 

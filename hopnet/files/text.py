@@ -18,11 +18,15 @@ def check_file(path: Path, limit: int = MAX_BINARY_BYTES) -> None:
             size = path.stat().st_size
     except FileNotFoundError:
         beside = [entry.name for entry in path.parent.glob("*")][:2000]
-        raise InputError(f"{path}: no such file. {suggestion(path.name, beside)}Check the name and the folder") from None
+        raise InputError(
+            f"{path}: no such file. {suggestion(path.name, beside)}Check the name and the folder"
+        ) from None
     except OSError as error:
         raise InputError(f"{path} cannot be read: {error.strerror}. Give the path of a readable file") from None
     if size > limit:
-        raise InputError(f"{path} holds {size >> 20:,} MB, above the limit of {limit >> 20:,} MB; save less, or as .npy")
+        raise InputError(
+            f"{path} holds {size >> 20:,} MB, above the limit of {limit >> 20:,} MB; save less, or as .npy"
+        )
 
 
 def read_text(path: Path, limit: int = MAX_TEXT_BYTES) -> str:

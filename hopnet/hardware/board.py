@@ -137,11 +137,16 @@ class Board:
         for column, layer in np.argwhere(np.isfinite(rows.T)).tolist():
             ohms, j = float(rows[layer, column]), column + 1
             if column < network.size:
-                source, purpose = f"v{j}" if ohms > 0 else f"vn{j}", f"W[{i},{j}] = {network.weights[neuron, column]:.6g}"
+                source, purpose = (
+                    f"v{j}" if ohms > 0 else f"vn{j}",
+                    f"W[{i},{j}] = {network.weights[neuron, column]:.6g}",
+                )
             else:
                 source, purpose = "refp" if ohms > 0 else "refn", f"threshold {network.thresholds[neuron]:.6g}"
                 purpose += ", less half the row's sum" if network.middle else ""
-            yield Part(self.input_reference(layer, neuron, column), Resistor(abs(ohms)), (source, f"bus{i}"), purpose, neuron)
+            yield Part(
+                self.input_reference(layer, neuron, column), Resistor(abs(ohms)), (source, f"bus{i}"), purpose, neuron
+            )
 
     def parts(self) -> Iterator[Part]:
         """Every part on the board."""

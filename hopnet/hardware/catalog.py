@@ -27,7 +27,7 @@ IDEAL_OPAMP = IdealOpAmp("ideal", 1e9, math.inf, math.inf, -math.inf, -math.inf,
                          0.0, 0.0, 0.0, 0.0, math.inf, "+-15")
 # fmt: on
 
-IDEAL_SWITCH = Switch("ideal", on_resistance=1e-3)
+IDEAL_SWITCH = Switch("ideal", on_resistance=5e-3)
 LOW_VOLTAGE_SWITCH = Switch("74HC4053", on_resistance=80.0)
 HIGH_VOLTAGE_SWITCH = Switch("DG403", on_resistance=20.0)
 LOW_VOLTAGE_LIMIT = 10.0

@@ -124,7 +124,7 @@ def _values(board: Board) -> Iterator[Finding]:
     if options.series == "exact":
         return
     sizes = np.where(np.isfinite(board.input_ohms), np.abs(board.input_ohms), node_ohms)
-    resistors = {board.input_reference(*np.unravel_index(sizes.argmax(), sizes.shape)): float(sizes.max())}
+    resistors = {board.input_reference(*map(int, np.unravel_index(sizes.argmax(), sizes.shape))): float(sizes.max())}
     resistors |= {p.reference: p.device.ohms for own in board.neurons for p in own if isinstance(p.device, Resistor)}
     for name, ohms in resistors.items():
         if not RESISTOR_RANGE[0] <= ohms <= RESISTOR_RANGE[1] * 1.001:
@@ -216,7 +216,9 @@ def _patterns(board: Board) -> Iterator[Finding]:
             f"{memory.margins[pattern]:.2g}."
         )
         finer = max(SERIES.index(options.series) + options.two_resistors, SERIES.index("E96"))
-        yield _finding("pattern lost", f"neuron {neuron + 1}", problem, series=SERIES[min(finer, 4)], two_resistors=True)
+        yield _finding(
+            "pattern lost", f"neuron {neuron + 1}", problem, series=SERIES[min(finer, 4)], two_resistors=True
+        )
 
 
 _CHECKS = (_ranges, _output_current, _offsets, _switch, _values, _dropped, _speed, _patterns)

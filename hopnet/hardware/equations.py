@@ -121,7 +121,11 @@ class Values:
         return Amplifier(gain * share, offset * share, noise_gain * divider * opamp.lag, opamp.slew_rate, low, high)
 
     def inverting(
-        self, roles: tuple[str, str, str], load: Floats | float = 0.0, extra: str = "", extra_volts: Floats | float = 0.0
+        self,
+        roles: tuple[str, str, str],
+        load: Floats | float = 0.0,
+        extra: str = "",
+        extra_volts: Floats | float = 0.0,
     ) -> Amplifier:
         """The stage that `Kit.inverting` builds, perhaps with an `extra` input resistor from a steady voltage."""
         feedback = self[roles[2]]

@@ -42,15 +42,18 @@ class Series:
     @cached_property
     def _pairs(self) -> tuple[Floats, Floats]:
         """Rising values over a decade and a little more, and the two resistors in parallel that make each."""
-        stock = np.outer([1, 10, 100], self._decade[:-1]).ravel()
+        stock = np.outer([1, 10, 100, 1000], self._decade[:-1]).ravel()
         first, second = (grid.ravel() for grid in np.meshgrid(stock, stock))
         values = first * second / (first + second)
-        keep = np.flatnonzero((first <= second) & (second <= 20 * first) & (values > 95) & (values < 1050))
+        keep = np.flatnonzero((first <= second) & (second <= 100 * first) & (values > 95) & (values < 1050))
         keep = keep[np.argsort(values[keep], kind="stable")]
         return values[keep], np.array([first[keep], second[keep]])
 
     def nearest_pairs(self, wanted: Floats, largest: float) -> Floats:
-        """Two arrays of values that come nearest in parallel. The second is infinite where one resistor does as well."""
+        """Two arrays of values that come nearest in parallel.
+
+        The second is infinite where one resistor does as well.
+        """
         pairs = np.array([self.nearest_each(wanted), np.full_like(wanted, np.inf)])
         with np.errstate(invalid="ignore"):
             poor = np.abs(pairs[0] / wanted - 1) > 2e-4

@@ -31,7 +31,8 @@ def find_supply(given: "str | float | Supply | None", opamp: OpAmp) -> Supply:
     supply = Supply(positive(quantity(text[sign.end() if sign else 0 :], "supply", "V"), "supply"), bool(sign))
     if not opamp.min_supply <= supply.total <= opamp.max_supply:
         raise InputError(
-            f"the {opamp.name} takes {opamp.min_supply:g} to {opamp.max_supply:g} V in all, and a supply of {supply} is "
+            f"the {opamp.name} takes {opamp.min_supply:g} to {opamp.max_supply:g} V in all, and a supply of "
+            f"{supply} is "
             f"{supply.total:g} V; choose another supply, such as {opamp.supply}, or another op-amp"
         )
     return supply

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -36,7 +36,8 @@ class Patterns:
 def as_patterns(given: PatternsLike, levels: str | None = None, shape: Sequence[int] | None = None) -> Patterns:
     """Check patterns. Without `levels`, those written with 0 are binary and others bipolar."""
     names = [str(name) for name in given] if isinstance(given, Mapping) else None
-    array = np.atleast_2d(real_array(list(given.values()) if isinstance(given, Mapping) else given, "patterns"))
+    listed: Any = list(given.values()) if isinstance(given, Mapping) else given
+    array = np.atleast_2d(real_array(listed, "patterns"))
     if not array.size or array.ndim > 3:
         raise InputError("patterns must be one or more rows, or one or more pictures of the same size")
     rows = array.reshape(len(array), -1)
@@ -46,7 +47,9 @@ def as_patterns(given: PatternsLike, levels: str | None = None, shape: Sequence[
         raise InputError(f"patterns: {place(odd)} is {rows[odd][0]:g}; write each with -1 and 1, or with 0 and 1")
     has_zero = bool((rows == 0).any())
     if has_zero and rows.min() < 0:
-        raise InputError(f"patterns hold both -1 ({place(rows < 0)}) and 0 ({place(rows == 0)}); use one of them for off")
+        raise InputError(
+            f"patterns hold both -1 ({place(rows < 0)}) and 0 ({place(rows == 0)}); use one of them for off"
+        )
     if shape is None and array.ndim == 3:
         shape = array.shape[1:]
     picture = None

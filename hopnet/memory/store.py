@@ -34,7 +34,9 @@ class Memory(Network):
         self, network: Network, patterns: Patterns, rule: str | None = None, settings: Mapping[str, float] | None = None
     ) -> None:
         if patterns.high.shape[1] != network.size:
-            raise InputError(f"the patterns have {patterns.high.shape[1]} entries but the weights {network.size} neurons")
+            raise InputError(
+                f"the patterns have {patterns.high.shape[1]} entries but the weights {network.size} neurons"
+            )
         vars(self).update(
             weights=network.weights,
             thresholds=network.thresholds,
@@ -64,7 +66,9 @@ class Memory(Network):
 
     def __repr__(self) -> str:
         by = f" by {self.rule}" if self.rule else ""
-        return f"<Memory: {len(self.names)} patterns in {self.size} {self.levels} neurons{by}, {self.stable.sum()} stable>"
+        return (
+            f"<Memory: {len(self.names)} patterns in {self.size} {self.levels} neurons{by}, {self.stable.sum()} stable>"
+        )
 
 
 def store(

@@ -41,8 +41,12 @@ def transients(result: "Comparison", axes: Axes) -> None:
     size, end = result.board.network.size, shown_time(result.circuit, result.ode)
     neurons = np.sort(np.argsort(-result.error_by_neuron, kind="stable")[:MAX_TRACES])
     colours = [COLOURS[k % (len(COLOURS) - 1)] for k in range(len(neurons))]
-    traces(axes, result.circuit.time, result.circuit.outputs[:, neurons], end, colors=colours, linewidths=2.6, alpha=0.7)
-    traces(axes, result.ode.time, result.ode.outputs[:, neurons], end, colors=INK, linewidths=0.8, linestyles=(0, (4, 3)))
+    traces(
+        axes, result.circuit.time, result.circuit.outputs[:, neurons], end, colors=colours, linewidths=2.6, alpha=0.7
+    )
+    traces(
+        axes, result.ode.time, result.ode.outputs[:, neurons], end, colors=INK, linewidths=0.8, linestyles=(0, (4, 3))
+    )
     axes.plot([end] * len(neurons), result.discrete.state[neurons], "s", color=INK, markersize=5, clip_on=False)
     key = [
         Line2D([], [], color=BLUE, linewidth=2.6, alpha=0.7, label=CIRCUIT_LABELS[result.circuit.engine]),
@@ -54,7 +58,9 @@ def transients(result: "Comparison", axes: Axes) -> None:
 
 
 def error_in_time(result: "Comparison", axes: Axes) -> None:
-    traces(axes, result.circuit.time, result.error_by_time[:, None], shown_time(result.circuit, result.ode), colors=BLUE)
+    traces(
+        axes, result.circuit.time, result.error_by_time[:, None], shown_time(result.circuit, result.ode), colors=BLUE
+    )
     axes.set_ylim(0, 1.08 * result.max_error or 1)
     tidy(axes, "time constants", "|circuit \N{MINUS SIGN} equation|", "Largest error at each time")
 
@@ -70,11 +76,27 @@ def error_by_neuron(result: "Comparison", axes: Axes) -> None:
 def energy(result: "Comparison", axes: Axes) -> None:
     """The continuous energy of both runs, and the energy of the discrete network's end state."""
     end = shown_time(result.circuit, result.ode)
-    traces(axes, result.circuit.time, result.circuit.energy[:, None], end, colors=ORANGE, linewidths=2.6, label="circuit")
-    traces(axes, result.ode.time, result.ode.energy[:, None], end, colors=INK, linewidths=0.8, linestyles="--", label="equation")
+    traces(
+        axes, result.circuit.time, result.circuit.energy[:, None], end, colors=ORANGE, linewidths=2.6, label="circuit"
+    )
+    traces(
+        axes,
+        result.ode.time,
+        result.ode.energy[:, None],
+        end,
+        colors=INK,
+        linewidths=0.8,
+        linestyles="--",
+        label="equation",
+    )
     axes.axhline(result.endings["discrete"].energy, color=GREY, linestyle=":", label="discrete end")
     axes.legend(frameon=False, fontsize="small")
-    tidy(axes, "time constants", "E", "Energy" if result.board.network.symmetric else "Energy (may rise: W is asymmetric)")
+    tidy(
+        axes,
+        "time constants",
+        "E",
+        "Energy" if result.board.network.symmetric else "Energy (may rise: W is asymmetric)",
+    )
 
 
 def overview(result: "Comparison", figure: Figure | None = None) -> Figure:

@@ -49,9 +49,18 @@ def save_run(
 def _traces(result: Comparison) -> str:
     circuit, numbers = result.circuit, range(1, result.board.network.size + 1)
     names = ["time_s", "time_tau", *(f"{run.engine}_v{i}" for run in (circuit, result.ode) for i in numbers)]
-    table = np.column_stack([circuit.time * result.board.options.tau, circuit.time, circuit.outputs, result.ode.outputs])
+    table = np.column_stack(
+        [circuit.time * result.board.options.tau, circuit.time, circuit.outputs, result.ode.outputs]
+    )
     stream = io.StringIO()
-    np.savetxt(stream, table, fmt=["%.12g"] * 2 + ["%.9g"] * (len(names) - 2), delimiter=",", header=",".join(names), comments="")
+    np.savetxt(
+        stream,
+        table,
+        fmt=["%.12g"] * 2 + ["%.9g"] * (len(names) - 2),
+        delimiter=",",
+        header=",".join(names),
+        comments="",
+    )
     return stream.getvalue()
 
 
@@ -68,7 +77,9 @@ def report_html(result: Comparison, design: Design) -> str:
     blocks = neuron_blocks(board, neuron)
     if inputs:
         some = f" ({MAX_DRAWN_INPUTS} of {len(inputs)})" if len(inputs) > MAX_DRAWN_INPUTS else ""
-        blocks.insert(0, input_column(f"Inputs{some}", inputs[: MAX_DRAWN_INPUTS - 1] + inputs[MAX_DRAWN_INPUTS - 1 :][-1:]))
+        blocks.insert(
+            0, input_column(f"Inputs{some}", inputs[: MAX_DRAWN_INPUTS - 1] + inputs[MAX_DRAWN_INPUTS - 1 :][-1:])
+        )
     return page(
         "run.html",
         design=design,

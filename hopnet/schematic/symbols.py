@@ -3,7 +3,18 @@
 from dataclasses import dataclass
 from typing import TypeAlias
 
-from hopnet.hardware.devices import Capacitor, Device, Diode, IdealSigmoid, Npn, OpAmp, Reference, Resistor, Source, Switch
+from hopnet.hardware.devices import (
+    Capacitor,
+    Device,
+    Diode,
+    IdealSigmoid,
+    Npn,
+    OpAmp,
+    Reference,
+    Resistor,
+    Source,
+    Switch,
+)
 from hopnet.hardware.kit import Part
 from hopnet.units import readable
 

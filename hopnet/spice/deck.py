@@ -17,15 +17,20 @@ from hopnet.spice.text import comment, number
 # Times, in time constants. The operating point is found in LOAD, so the hold before the release can be short.
 HOLD = 0.1
 EDGE = 1e-6
-MAX_STEP = 0.02
+IDEAL_MAX_STEP = 0.02
+REAL_MAX_STEP = 0.2
 
-IDEAL_OPTIONS = "reltol=1e-8 trtol=1 pivrel=1e-8"
-REAL_OPTIONS = "reltol=1e-5 trtol=1 pivrel=1e-8"
+LARGE = 20
+"""The number of neurons above which factoring the matrix takes most of ngspice's time."""
+SPARSE_OPTIONS = ".options klu pivrel=1e-9"
 
 
 @dataclass(frozen=True, eq=False)
 class Deck:
-    """A deck's `text`, with what is needed to read its results. `release` is in seconds, `duration` in time constants."""
+    """A deck's `text`, with what is needed to read its results.
+
+    `release` is in seconds, `duration` in time constants.
+    """
 
     board: Board
     u0: Floats = field(repr=False)
@@ -66,7 +71,7 @@ def netlist(
         duration = float(solve(board.chnn, potentials).time[-1])
     duration = positive(duration, "duration", MAX_DURATION)
     tau, high = board.options.tau, f"{board.kit.supply.volts:g}"
-    release, step = HOLD * tau, number(MAX_STEP * tau)
+    release, step = HOLD * tau, number((IDEAL_MAX_STEP if board.options.ideal else REAL_MAX_STEP) * tau)
     cards = cards_of(board, metered)
     control = [
         "* LOAD (high) holds every neuron at its cue; RUN (low) lets go",
@@ -107,9 +112,19 @@ def circuit(board: Board, cards: Cards) -> list[list[str]]:
 def settings(board: Board, also_saved: list[str]) -> list[str]:
     """The lines that every analysis of a board starts with."""
     saved = " ".join([f"v({net})" for net in board.nets("v") + board.nets("u")] + also_saved)
+    # An error in time shows in the outputs in proportion to the gain. A smaller abstol would sink into rounding noise.
+    trtol = min(max(0.2 / (board.chnn.steepness * board.network.reach), 0.002), 0.03)
+    tolerances = (
+        "reltol=1e-8 abstol=2e-11 trtol=1" if board.options.ideal else f"reltol=1e-4 abstol=1e-10 trtol={trtol:.1g}"
+    )
+    sparse = [
+        "* The default pivots would fill the matrix in. An ngspice without KLU ignores that word.",
+        SPARSE_OPTIONS,
+    ]
     return [
-        "* Tight tolerances put short steps where neurons switch. A low pivrel keeps the matrix sparse.",
-        f".options {IDEAL_OPTIONS if board.options.ideal else REAL_OPTIONS}",
+        "* These tolerances put short steps where neurons switch, and long ones elsewhere.",
+        f".options {tolerances}",
+        *(sparse if board.network.size > LARGE else []),
         f".temp {board.kit.celsius:g}",
         *(f".save {line}" for line in textwrap.wrap(saved, 110)),
     ]

@@ -2,7 +2,9 @@
 
 import re
 import tempfile
+from collections.abc import Callable
 from pathlib import Path
+from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -14,12 +16,18 @@ from hopnet.hardware.board import Board
 from hopnet.inputs import Floats, Seed, positive
 from hopnet.network import check_size
 from hopnet.progress import progress
-from hopnet.spice.deck import Deck, netlist
+from hopnet.spice.deck import SPARSE_OPTIONS, Deck, netlist
 from hopnet.spice.pool import WorkerLostError, borrow, warm_up
 
 MAX_SPICE_NEURONS = 256
 DEFAULT_TIMEOUT = 600.0
 _FATAL = re.compile(r"abort|timestep too small|cannot recover|interrupted", re.IGNORECASE)
+
+Vectors: TypeAlias = dict[str, Floats]
+
+
+class _UnfinishedError(Exception):
+    """Raised while a worker is borrowed, so that the worker is not used again."""
 
 
 def simulate(
@@ -62,15 +70,46 @@ def run_board(
 
 def run_deck(deck: Deck, timeout: float = DEFAULT_TIMEOUT) -> Transient:
     """Run a deck, and give its waveforms from the release on, in the network's units."""
+    return transient_of(deck, run_text(deck.text, timeout, lambda vectors, log: _fault(deck, vectors, log)))
+
+
+def run_text(text: str, timeout: float, fault: Callable[[Vectors, list[str]], str | None]) -> Vectors:
+    """The vectors of a deck's analysis, unless `fault` finds a reason in them or in the log why they are no result."""
     timeout = positive(timeout, "timeout")
+    try:
+        with borrow() as worker, progress("ngspice") as advance:
+            vectors, log = worker.run(text, timeout, advance)
+            if reason := fault(vectors, log):
+                raise _UnfinishedError(
+                    reason + "".join(f"\n  ngspice: {line}" for line in list(dict.fromkeys(log))[-8:])
+                )
+            return vectors
+    except WorkerLostError as error:
+        raise _failure(text, str(error), []) from None
+    except _UnfinishedError as error:
+        if SPARSE_OPTIONS in text:  # small pivots are fast, and now and then too inexact
+            return run_text(text.replace(SPARSE_OPTIONS, "* (left out)"), timeout, fault)
+        raise _failure(text, str(error), log) from None
+
+
+def unfinished(vectors: Vectors, log: list[str], end: float, nets: list[str]) -> str | None:
+    """Why a transient is no result, if it is none.
+
+    ngspice returns partial data from an aborted run without complaint.
+    """
+    if not len(vectors.get("time", ())):
+        return "it produced no transient"
+    if vectors["time"][-1] < end * (1 - 1e-9) or any(map(_FATAL.search, log)):
+        return f"it stopped at {vectors['time'][-1]:.6g} s of {end:.6g} s"
+    for net in nets:
+        if net not in vectors or not np.isfinite(vectors[net]).all():
+            return f"it gave no finite waveform for {net}"
+    return None
+
+
+def transient_of(deck: Deck, vectors: Vectors) -> Transient:
+    """A deck's waveforms from the release on, in the network's units."""
     board, scale = deck.board, deck.board.scale
-    with borrow() as worker, progress("ngspice") as advance:
-        try:
-            vectors, log = worker.run(deck.text, timeout, advance)
-        except WorkerLostError as error:
-            raise _failure(deck, str(error), []) from None
-        if reason := _fault(deck, vectors, log):
-            raise _failure(deck, reason, log)
     seconds = vectors["time"]
     after = np.flatnonzero((seconds > deck.release) & (np.diff(seconds, prepend=-1.0) > 0))
 
@@ -84,27 +123,21 @@ def run_deck(deck: Deck, timeout: float = DEFAULT_TIMEOUT) -> Transient:
     return Transient("spice", board.chnn, time, (volts("u") - scale.ground) / scale.volts_per_unit, outputs)
 
 
-def _fault(deck: Deck, vectors: dict[str, Floats], log: list[str]) -> str | None:
-    """Why a run is no result, if it is none. ngspice returns partial data from an aborted run without complaint."""
-    said = "".join(f"\n  ngspice: {line}" for line in list(dict.fromkeys(log))[-8:])
-    if not len(vectors.get("time", ())):
-        return f"it produced no transient{said}"
-    if vectors["time"][-1] < deck.end * (1 - 1e-9) or any(map(_FATAL.search, log)):
-        return f"it stopped at {vectors['time'][-1]:.6g} s of {deck.end:.6g} s{said}"
-    for net in deck.board.nets("v") + deck.board.nets("u"):
-        if net not in vectors or not np.isfinite(vectors[net]).all():
-            return f"it gave no finite waveform for {net}{said}"
+def _fault(deck: Deck, vectors: Vectors, log: list[str]) -> str | None:
+    board = deck.board
+    if reason := unfinished(vectors, log, deck.end, board.nets("v") + board.nets("u")):
+        return reason
     # Where it finds no operating point, ngspice starts from a short transient instead, and calls that a success.
     if any("transient op" in line.lower() for line in log):
         held = vectors["time"] < deck.release
-        drift = max(np.ptp(vectors[net][held]) for net in deck.board.nets("u"))
-        if drift > 1e-4 * deck.board.scale.volts_per_unit * deck.board.network.reach:
-            return f"it found no operating point, so the cue was not loaded{said}"
+        drift = max(np.ptp(vectors[net][held]) for net in board.nets("u"))
+        if drift > 1e-3 * board.scale.volts_per_unit * board.network.reach:
+            return "it found no operating point, so the cue was not loaded"
     return None
 
 
-def _failure(deck: Deck, reason: str, log: list[str]) -> SpiceError:
+def _failure(text: str, reason: str, log: list[str]) -> SpiceError:
     with tempfile.NamedTemporaryFile("wb", prefix="hopnet-failed-", suffix=".cir", delete=False) as kept:
-        kept.write(deck.text.encode())
+        kept.write(text.encode())
     message = f"ngspice did not finish: {reason}\nThe deck is kept at {kept.name}"
     return SpiceError(message, Path(kept.name), "\n".join(log))

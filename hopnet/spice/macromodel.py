@@ -1,9 +1,11 @@
-"""An op-amp's datasheet figures as a SPICE model with one pole and one internal node."""
+"""An op-amp's datasheet figures as a SPICE model with one pole."""
 
 from hopnet.hardware.devices import OpAmp
 from hopnet.spice.text import number
 
 TRANSCONDUCTANCE = 1e-3
+OPERATING_POINT_GAIN = 3e4
+"""ngspice orders its matrix at the operating point. A higher gain there forces pivots that fill the matrix in."""
 
 
 def macromodel(opamp: OpAmp, metered: bool) -> list[str]:
@@ -11,15 +13,21 @@ def macromodel(opamp: OpAmp, metered: bool) -> list[str]:
     slew_volts = opamp.slew_rate * opamp.lag
     # min and max, because limit() changes its meaning with ngspice's compatibility mode.
     sensed = f"max(v(vn){opamp.input_low:+g}, min(v(vp){-opamp.input_high:+g}, v(inp)))"
-    # The slew limit is lifted for the operating point. There it means nothing, and would leave Newton's method no slope.
-    limit = f"(time>0 ? {slew_volts:.6g} : 1e3)"
-    drive = f"max(-{limit}, min({limit}, {sensed}-v(inn){opamp.offset:+.6g}))"
+    running = f"max({-slew_volts:.6g}, min({slew_volts:.6g}, {sensed}-v(inn){opamp.offset:+.6g}))"
+    # For the operating point the input stage is linear, since its limits would leave Newton's method no slope to
+    # follow.
+    resting = f"{min(1, OPERATING_POINT_GAIN / opamp.open_loop_gain):.6g}*(v(inp,inn){opamp.offset:+.6g})"
     excess = f"max(0, v(pole,vp){opamp.output_high:+g}) + min(0, v(pole,vn){-opamp.output_low:+g})"
     lines = [
-        "* Bias currents; then an input stage with its offset and common-mode range, whose current limit is the slew rate",
+        "* Bias currents; then an input stage with its offset and common-mode range, whose current limit is "
+        "the slew rate",
         f"IBP inp 0 {number(opamp.bias_current)}",
         f"IBN inn 0 {number(opamp.bias_current)}",
-        f"BIN 0 pole I={TRANSCONDUCTANCE:g}*{drive}",
+        f"BIN 0 drive I={TRANSCONDUCTANCE:g}*(time>0 ? {running} : {resting})",
+        # Without a node of its own the drive could reverse, unseen by ngspice's convergence test, while the pole is
+        # clamped.
+        f"RD drive 0 {number(1 / TRANSCONDUCTANCE)}",
+        f"GD 0 pole drive 0 {TRANSCONDUCTANCE:g}",
         "* Open-loop gain and the dominant pole, clamped at the rails so that it cannot wind up",
         f"RP pole 0 {number(opamp.open_loop_gain / TRANSCONDUCTANCE)}",
         f"CP pole 0 {TRANSCONDUCTANCE * opamp.lag:.6g}",

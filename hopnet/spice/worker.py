@@ -35,7 +35,7 @@ def _start_ngspice(library: str, reply: Callable[[str, object], None]) -> Any:
             self._error_in_stdout = self._error_in_stderr = False
             self._stderr.clear()
             stream, _, text = message.partition(" ")
-            if stream == "stderr" and text.strip() and "gmin step" not in text and not text.startswith("Trying"):
+            if stream == "stderr" and text.strip() and not text.startswith(("Trying gmin", "Supplies reduced")):
                 log.append(text.strip())
             return 0
 

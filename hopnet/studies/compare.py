@@ -118,7 +118,9 @@ class Comparison:
         nudge = NUDGE * network.reach * np.random.default_rng(0).standard_normal(network.size)
         nudged = Network(network.weights, network.thresholds + nudge, levels=network.levels)
         other = sample(CHNN(nudged, chnn.gain, chnn.activation.name), self.deck.u0, self.ode.time)
-        return bool(np.abs(other.outputs - self.ode.outputs).max() > SENSITIVE * max(1, chnn.gain * network.reach / 100))
+        return bool(
+            np.abs(other.outputs - self.ode.outputs).max() > SENSITIVE * max(1, chnn.gain * network.reach / 100)
+        )
 
     def plot(self, figure: "Figure | None" = None) -> "Figure":
         """Draw the overlaid transients, the error and the energy, on `figure` or on a new one."""

@@ -10,7 +10,7 @@ from hopnet.hardware.kit import SHARED_AMPS, Kit, Layout, Part
 from hopnet.inputs import Floats
 
 IMITATES = "tanh"
-SATURATING = ("U#B",)
+SATURATING: tuple[str, ...] = ("U#B",)
 
 TAIL_AMPS = 200e-6
 DIVIDER_OHMS = 15e3

@@ -6,7 +6,7 @@ from hopnet.hardware.kit import Kit, Layout, Part
 from hopnet.inputs import Floats
 
 IMITATES = "linear-clip"
-SATURATING = ("U#B",)
+SATURATING: tuple[str, ...] = ("U#B",)
 
 OHMS = 100e3
 MAX_INPUT_AMPS = 1e-3
@@ -53,7 +53,6 @@ def parts(kit: Kit, width: float, swing: float) -> list[Part]:
 
 
 def equations(values: Values, load: Floats | float) -> Limiter:
-    centre, reach = _centre(values.kit)
-    source = references(values)[centre >= 0]
+    source = references(values)[_centre(values.kit)[0] >= 0]
     front = values.inverting(_FIRST, 1 / values["RO#"], "RZ#", source)
     return Limiter(front, 1.0, 0.0, lambda volts: volts, values.inverting(_SECOND, load, "RZO#", source))

@@ -1,0 +1,60 @@
+import json
+import os
+from dataclasses import dataclass
+
+import pytest
+from hypothesis import settings
+
+from hopnet.cli.main import main
+from hopnet.errors import NgspiceMissingError
+from hopnet.spice.library import locate
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
+settings.load_profile("seeded")
+
+
+def need(present, reason):
+    """Skip for want of a program; in CI, which installs them all, fail."""
+    if not present:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
+
+
+def pytest_runtest_setup(item):
+    if item.get_closest_marker("ngspice"):
+        try:
+            locate()
+        except NgspiceMissingError as error:
+            need(False, str(error))
+
+
+@dataclass
+class Answer:
+    status: int
+    out: str
+    err: str
+
+    @property
+    def json(self):
+        assert self.status == 0, self.err
+        return json.loads(self.out)
+
+
+@pytest.fixture
+def folder(tmp_path, monkeypatch):
+    """An empty working folder."""
+    if os.environ.get("NGSPICE_LIBRARY_PATH"):
+        monkeypatch.setenv("NGSPICE_LIBRARY_PATH", locate())
+    monkeypatch.chdir(tmp_path)
+    return tmp_path
+
+
+@pytest.fixture
+def command(folder, capsys):
+    """Runs the command line in an empty folder. Any traceback fails the test."""
+
+    def run(*arguments):
+        with pytest.raises(SystemExit) as stop:
+            main([str(argument) for argument in arguments])
+        return Answer(stop.value.code, *capsys.readouterr())
+
+    return run
