@@ -105,7 +105,8 @@ def _is_remark(cells: list[Cell], columns: tuple[int, ...], notation: Notation) 
     filled = [k for k, cell in enumerate(cells) if _text(cell)]
     words = [k for k in filled if k not in numeric and is_label(cells[k])]
     if not words:
-        return not numeric and len(filled) == 1 < len(columns)  # a date, say
+        dashes = all(_text(cells[k]) == "-" for k in filled)  # the units of plain numbers, say
+        return not numeric and len(columns) > 1 and (dashes or len(filled) == 1)
     missing = set(columns) - numeric
     return len(missing) >= min(2, len(columns)) or (bool(missing) and filled[-1] > columns[-1] and filled[0] in words)
 

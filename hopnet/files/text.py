@@ -2,8 +2,6 @@
 
 from pathlib import Path
 
-from charset_normalizer import from_bytes
-
 from hopnet.errors import InputError
 from hopnet.inputs import suggestion
 
@@ -32,8 +30,9 @@ def check_file(path: Path, limit: int = MAX_BINARY_BYTES) -> None:
 def read_text(path: Path, limit: int = MAX_TEXT_BYTES) -> str:
     """A text file, whatever its encoding."""
     check_file(path, limit)
-    # Tables of numbers look like noise to the detector, so it may only choose among encodings, not reject them all.
-    best = from_bytes(path.read_bytes(), threshold=100, cp_isolation=["utf_8", "utf_16", "utf_32", "cp1252"]).best()
-    if best is None or "\0" in str(best):
+    from bs4 import UnicodeDammit
+
+    text = UnicodeDammit(path.read_bytes(), user_encodings=["utf-8", "cp1252"]).unicode_markup or ""
+    if "\0" in text:
         raise InputError(f"{path} is not text in UTF-8, UTF-16 or Windows-1252; save it as CSV in UTF-8")
-    return str(best)
+    return text

@@ -115,7 +115,7 @@ def settings(board: Board, also_saved: list[str]) -> list[str]:
     # An error in time shows in the outputs in proportion to the gain. A smaller abstol would sink into rounding noise.
     trtol = min(max(0.2 / (board.chnn.steepness * board.network.reach), 0.002), 0.03)
     tolerances = (
-        "reltol=1e-8 abstol=2e-11 trtol=1" if board.options.ideal else f"reltol=1e-4 abstol=1e-10 trtol={trtol:.1g}"
+        "reltol=1e-8 abstol=2e-11 trtol=0.3" if board.options.ideal else f"reltol=1e-4 abstol=1e-10 trtol={trtol:.1g}"
     )
     sparse = [
         "* The default pivots would fill the matrix in. An ngspice without KLU ignores that word.",

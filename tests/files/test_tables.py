@@ -33,6 +33,8 @@ TEXTS = {
     "pandas, no header": FRAME.to_csv(header=False),
     "pandas, named index": FRAME.rename_axis("neuron").to_csv(),
     "labels": NAMED.to_csv(),
+    "columns in another order": NAMED.set_axis(list("abc")).iloc[:, ::-1].to_csv(),
+    "units": "a,b,c\n-,-,-\n" + CLEAN,
     "quoted": NAMED.to_csv(quoting=1),
     "german": NAMED.to_csv(sep=";", decimal=","),
     "german, bare": FRAME.to_csv(sep=";", decimal=",", index=False, header=False),
