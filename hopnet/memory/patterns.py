@@ -63,3 +63,9 @@ def as_patterns(given: PatternsLike, levels: str | None = None, shape: Sequence[
         tuple(names or (str(k + 1) for k in range(len(rows)))),
         picture,
     )
+
+
+def one_bit_apart(bipolar: Floats) -> int | None:
+    """The only neuron at which some two patterns differ, if there is one. Only self-feedback can hold both."""
+    pairs = np.argwhere(bipolar @ bipolar.T == bipolar.shape[1] - 2)
+    return int(np.argmax(bipolar[pairs[0, 0]] != bipolar[pairs[0, 1]])) if len(pairs) else None

@@ -5,10 +5,11 @@ A rule takes bipolar patterns, one a row, the levels wanted and its own settings
 
 from collections.abc import Callable
 
-from hopnet.memory.rules import hebb, projection
+from hopnet.memory.rules import hebb, margin, projection
 from hopnet.network import Network
 
 RULES: dict[str, Callable[..., Network]] = {
     "hebb": hebb.learn,
     "pseudo-inverse": projection.pseudo_inverse,
+    "margin": margin.learn,
 }
