@@ -85,3 +85,20 @@ def plain_ngspice(deck, timeout=120):
     header, _, data = raw.read_bytes().partition(b"Binary:\n")
     names = re.findall(r"^\t\d+\t(?:v\()?([^\t]+?)\)?\t", header.decode(errors="replace"), re.MULTILINE)
     return dict(zip(names, np.frombuffer(data).reshape(-1, len(names)).T, strict=True))
+
+
+def gap_with_curves(run, u0, curves):
+    """`gap`, where each neuron has its measured curve in place of the activation."""
+    network = run.chnn.network
+
+    def output(u):
+        return np.array([np.interp(x, curves.potentials, own) for x, own in zip(u, curves.outputs.T, strict=True)])
+
+    solution = solve_ivp(
+        lambda _, u: network.weights @ output(u) - network.thresholds - u,
+        (0, run.time[-1]),
+        u0,
+        t_eval=run.time,
+        rtol=1e-5,
+    )
+    return np.abs(run.outputs - output(solution.y).T).max()

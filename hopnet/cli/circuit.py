@@ -1,5 +1,6 @@
 """`run` and `netlist`."""
 
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
@@ -10,31 +11,46 @@ from hopnet.cli import options
 
 @click.command()
 @options.design
+@options.engine
+@click.option("--budget/--no-budget", "with_budget", default=True, help="Split a real board's error by cause.")
 @options.timeout
 @options.output("DIR", "The folder for the results.  [default: NAME-run]")
 @options.as_json
-def run(source: str, output: Path | None, force: bool, as_json: bool, timeout: float, **keys: Any) -> None:
+def run(
+    source: str,
+    output: Path | None,
+    force: bool,
+    as_json: bool,
+    engine: str,
+    with_budget: bool,
+    timeout: float,
+    **keys: Any,
+) -> None:
     """Design a board, simulate it, and compare it with the mathematics.
 
     SOURCE is a file of weights, a design file, or a gallery name such as letters.
     """
     from hopnet.spice.pool import warm_up
 
-    warm_up()
+    if engine == "spice":
+        warm_up()
     from hopnet.files.designs import load
     from hopnet.files.output import check_folder
-    from hopnet.report.run import FILES, save_run
+    from hopnet.report.run import FILES, budget_lines, save_run
     from hopnet.report.wording import account, state_text
+    from hopnet.studies.budget import budget
 
     design = load(source, **keys)
     board, folder = design.board, output or options.folder_name(design.name, "run")
     check_folder(folder, FILES, force)
-    result = design.compare(timeout=timeout)
-    figures = save_run(result, folder, design=design, force=force)
+    result = design.compare(engine=engine, timeout=timeout)
+    shares = budget(result, timeout=timeout) if with_budget and not board.options.ideal else None
+    figures = save_run(result, folder, design=design, budget=shares, force=force)
     lines = [
         f"{design.name}: {board.network.size} neurons at gain {board.options.gain:g}; {board.options}",
         *account(result),
         *(f"  {name:9}{state_text(end.state, board.network.low)}" for name, end in result.endings.items()),
+        *(budget_lines(shares) if shares else ()),
         f"Report: {folder / 'report.html'}",
     ]
     options.answer(as_json, figures, lines, board.notes)
@@ -64,6 +80,7 @@ def netlist(source: str, output: Path | None, force: bool, as_json: bool, **keys
         "u0": deck.u0.tolist(),
         "weights": board.network.weights.tolist(),
         "thresholds": board.network.thresholds.tolist(),
+        "checks": [asdict(finding) for finding in board.findings],
         "notes": list(board.notes),
     }
     if output is None:

@@ -37,6 +37,9 @@ seed = click.option("--seed", type=int, help="Seed of every random step.  [defau
 decimal = click.option("--decimal", metavar="point|comma", help="The decimal mark, for a file that could use either.")
 levels = click.option("--levels", metavar="bipolar|binary", help="Outputs in -1..1 (the default) or 0..1.")
 timeout = click.option("--timeout", type=float, default=600.0, show_default=True, help="Seconds allowed for ngspice.")
+engine = click.option(
+    "--engine", default="spice", metavar="spice|fast", help="What runs the circuit.  [default: spice]"
+)
 start = click.option("--start", metavar="X", help="The cue: a file, or a list of outputs such as --start=1,-1,1.")
 gain = click.option("--gain", type=float, help="Amplifier gain.  [default: 4]")
 activation = click.option("--activation", metavar="tanh|atan|linear-clip", help="The ideal function.")
@@ -59,6 +62,9 @@ parts = group(
     click.option("--sigmoid", metavar="pair|diode|rail", help="The real limiter.  [default: pair]"),
     activation,
     click.option("--opamp", metavar="NAME", help="TL074 (the default), LM324, MCP6004 or OPA4277."),
+    click.option("--opamp-model", metavar="FILE", help="A maker's SPICE model in place of the built-in one."),
+    click.option("--opamp-subcircuit", metavar="NAME", help="Which subcircuit of that file.  [default: found]"),
+    click.option("--opamp-pins", metavar="LIST", help="Its pin order, such as in+,in-,v+,v-,out.  [default: found]"),
     click.option("--supply", metavar="V", help="+-15 for a split supply, 5 for a single one.  [default: the op-amp's]"),
     click.option("--series", metavar="E12..E192|exact", help="Resistor values.  [default: E96]"),
     click.option("--two-resistors/--one-resistor", default=None, help="Allow two resistors in parallel for a weight."),

@@ -27,6 +27,7 @@ if TYPE_CHECKING:
 
 FORMAT = 1
 CIRCUIT_KEYS = tuple(name for name in inspect.signature(design).parameters if name not in ("network", "max_u0"))
+MODEL_KEYS = ("opamp_model", "opamp_subcircuit", "opamp_pins")
 NETWORK_KEYS = (
     "weights",
     "thresholds",
@@ -39,13 +40,25 @@ NETWORK_KEYS = (
     "settings",
     "stored_by",
 )
-KEYS = ("format", "name", "description", "decimal", *NETWORK_KEYS, "start", "u0", "duration", "seed", *CIRCUIT_KEYS)
+KEYS = (
+    "format",
+    "name",
+    "description",
+    "decimal",
+    *NETWORK_KEYS,
+    "start",
+    "u0",
+    "duration",
+    "seed",
+    *CIRCUIT_KEYS,
+    *MODEL_KEYS,
+)
 _RIVALS = {"thresholds": "bias", "bias": "thresholds", "start": "u0", "u0": "start"}
 
 
 @dataclass(frozen=True, eq=False)
 class Design:
-    """All that a run needs. `circuit` holds the arguments of `hopnet.design` that were given."""
+    """All that a run needs. `circuit` holds the circuit options that were given."""
 
     network: Network
     name: str = "network"
@@ -57,9 +70,23 @@ class Design:
     circuit: dict[str, Any] = field(default_factory=dict)
 
     @cached_property
+    def arguments(self) -> dict[str, Any]:
+        """The arguments of `hopnet.design`, with any maker's model loaded and tested."""
+        arguments: dict[str, Any] = self.circuit | {"max_u0": 0.0 if self.u0 is None else float(np.abs(self.u0).max())}
+        path, subcircuit, pins = (arguments.pop(key, None) for key in MODEL_KEYS)
+        if path is not None:
+            from hopnet.files.opamps import load_opamp
+
+            like, supply = arguments.get("opamp"), arguments.get("supply")
+            arguments["opamp"] = load_opamp(path, subcircuit=subcircuit, pins=pins, like=like, supply=supply)
+        elif subcircuit or pins:
+            raise InputError("a subcircuit or pins are for a maker's model; give its file with --opamp-model")
+        return arguments
+
+    @cached_property
     def board(self) -> Board:
         """The sized circuit."""
-        return design(self.network, **self.circuit, max_u0=0.0 if self.u0 is None else float(np.abs(self.u0).max()))
+        return design(self.network, **self.arguments)
 
     def netlist(self) -> "Deck":
         """The deck. This needs no ngspice."""
@@ -120,6 +147,8 @@ def load(source: str | Path, **options: Any) -> Design:
     if patterns is not None:
         network = Memory(network, patterns, rule, settings)
 
+    if "opamp_model" in keys:
+        keys["opamp_model"] = str(reader("opamp_model").locate(str(keys["opamp_model"]))[0].absolute())
     start = keys.get("start")
     if start is not None:
         start = read_cues(reader("start"), start, network) if isinstance(start, str | Path) else start
@@ -132,7 +161,7 @@ def load(source: str | Path, **options: Any) -> Design:
         u0=vector("u0", network.size),
         duration=keys.get("duration"),
         seed=whole(keys.get("seed", 0), "seed", least=0),
-        circuit={key: keys[key] for key in CIRCUIT_KEYS if key in keys},
+        circuit={key: keys[key] for key in CIRCUIT_KEYS + MODEL_KEYS if key in keys},
     )
 
 

@@ -166,7 +166,10 @@ def _loop_gain(board: Board) -> float:
 
 def _oscillates(board: Board, tau: float, margin: float = 1.0) -> bool:
     """Whether negative feedback through tau and the lags still has gain where its phase has turned half a circle."""
-    constants = np.array([tau, *_lags(board).values()])
+    # Only a stage that does not invert takes its inhibition through the inverter.
+    constants = np.array(
+        [tau, *(lag for part, lag in _lags(board).items() if part != "U1D" or board.topology.SIGN > 0)]
+    )
     radians = np.geomspace(1 / constants.max(), 1e12, 600)[:, None]
     turned = np.arctan(radians * constants).sum(axis=1) >= np.pi
     if not turned.any():

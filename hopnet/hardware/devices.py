@@ -44,11 +44,15 @@ class Reference:
 
 @dataclass(frozen=True)
 class Subcircuit:
-    """A maker's op-amp model: its cards, its name among them, and the role of each of its pins in order."""
+    """A maker's op-amp model: its cards, its name among them, and the role of each of its pins in order.
+
+    A `pspice` model runs only in ngspice's compatibility mode.
+    """
 
     name: str
     pins: tuple[str, ...]
     cards: tuple[str, ...] = field(repr=False)
+    pspice: bool = False
 
 
 @dataclass(frozen=True)

@@ -5,6 +5,7 @@ Every array has a row for each board and a column for each neuron, or broadcasts
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from functools import cached_property
 from typing import TypeVar, cast
 
 import numpy as np
@@ -49,7 +50,8 @@ class Limiter:
 class Node:
     """A neuron's state `x`, in volts: `capacitance dx/dt = SIGN sum(G v) + current - leak x - windup (x - clip(x))`.
 
-    The potential is `u = amplifier(x)`, whose limits are those of the clip. LOAD sets `x = cue_gain cue + cue_offset`.
+    The potential is `u = amplifier(x)`, whose limits are those of the clip. LOAD sets `x = cue_gain cue + cue_offset`,
+    but only the share `cue_windup` of what lies beyond the limits.
     """
 
     capacitance: Floats
@@ -58,6 +60,7 @@ class Node:
     current: Floats | float
     cue_gain: Floats
     cue_offset: Floats
+    cue_windup: Floats | float
     amplifier: Amplifier
 
 
@@ -90,6 +93,14 @@ class Values:
     def __contains__(self, role: str) -> bool:
         return role in self.devices
 
+    @cached_property
+    def ground_shift(self) -> Floats | float:
+        """How far a single supply's signal ground stands above where it is meant to."""
+        if "UR1D" not in self:
+            return 0.0
+        share = self["RMB1"] / (self["RMA1"] + self["RMB1"])
+        return self.kit.supply.total * share + self["UR1D"] - self.kit.ground_volts
+
     def device(self, role: str, kind: type[D]) -> D:
         return cast(D, self.devices[role])
 
@@ -113,7 +124,7 @@ class Values:
         opamp = self.device(role, OpAmp)
         divider = 1 + load * opamp.output_resistance
         share = 1 / (1 + noise_gain * divider / opamp.open_loop_gain)
-        low, high = (limit / divider for limit in self.kit.output_range(opamp))
+        low, high = ((limit - self.ground_shift) / divider for limit in self.kit.output_range(opamp))
         if senses:
             low = np.maximum(low, gain * self.kit.input_range(opamp)[0])
             high = np.minimum(high, gain * self.kit.input_range(opamp)[1])

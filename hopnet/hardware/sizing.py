@@ -54,7 +54,7 @@ def build(chnn: CHNN, options: Options) -> Board:
     for _ in range(12):
         aim = options.scale or min(kit.peak_volts / max_potential, most_volts_per_unit(swing) / 1.05) / margin
         limiter, fit = calibrated(kit, sigmoid, shared, aim / chnn.steepness, aim * max_potential)
-        swing, volts_per_unit = fit.swing, fit.width * chnn.steepness
+        swing, volts_per_unit = fit.swing, float(fit.width * chnn.steepness)
         fits = options.scale or volts_per_unit * max_potential <= kit.peak_volts * 1.001
         if fits and volts_per_unit <= most_volts_per_unit(swing):
             break

@@ -17,7 +17,9 @@ from hopnet.inputs import Floats
 from hopnet.memory.store import Memory
 from hopnet.report.wording import account, state_text
 from hopnet.schematic.drawing import input_column, neuron_blocks
+from hopnet.studies.budget import Budget
 from hopnet.studies.compare import Comparison
+from hopnet.units import readable
 
 RESULT_FORMAT = 1
 FILES = ("circuit.cir", "traces.csv", "result.json", "report.html", "design.toml")
@@ -26,7 +28,12 @@ MAX_PICTURES = 24
 
 
 def save_run(
-    result: Comparison, folder: str | Path, *, design: Design | None = None, force: bool = False
+    result: Comparison,
+    folder: str | Path,
+    *,
+    design: Design | None = None,
+    budget: Budget | None = None,
+    force: bool = False,
 ) -> dict[str, Any]:
     """Write the deck, the traces, the figures, the report and the design that repeats the run; and give the figures.
 
@@ -35,15 +42,30 @@ def save_run(
     design = design or Design(result.board.network, u0=result.deck.u0, duration=result.deck.duration, seed=result.seed)
     design = replace(design, circuit=design.circuit | result.board.options.keys())
     figures = {"format": RESULT_FORMAT, "hopnet": version("hopnet"), "name": design.name} | result.to_dict()
+    figures["budget"] = budget and budget.to_dict()
     contents = (
         result.deck.text,
         _traces(result),
         json.dumps(figures, indent=1) + "\n",
-        report_html(result, design),
+        report_html(result, design, budget),
         design_text(design),
     )
     write_folder(Path(folder), dict(zip(FILES, contents, strict=True)), force)
     return figures
+
+
+def budget_lines(budget: Budget) -> list[str]:
+    """A budget in sentences."""
+    largest = ", ".join(f"{cause} {size:.2g}" for cause, size in islice(budget.causes.items(), 3))
+    lines = [f"The largest causes of error, each alone in the {budget.engine} engine: {largest}."]
+    if budget.curve_error is not None:
+        lines.append(
+            f"Against the equation with its own transfer curves, the circuit errs by {budget.curve_error:.2g}."
+        )
+    if budget.power:
+        recall = "" if budget.power.joules is None else f", and takes {readable(budget.power.joules, 'J')} to settle"
+        lines.append(f"It draws {readable(budget.power.watts, 'W')}{recall}.")
+    return lines
 
 
 def _traces(result: Comparison) -> str:
@@ -64,7 +86,7 @@ def _traces(result: Comparison) -> str:
     return stream.getvalue()
 
 
-def report_html(result: Comparison, design: Design) -> str:
+def report_html(result: Comparison, design: Design, budget: Budget | None) -> str:
     """The report, as one page that needs nothing else."""
     from matplotlib.figure import Figure
 
@@ -89,6 +111,9 @@ def report_html(result: Comparison, design: Design) -> str:
         account=account(result),
         states={name: state_text(end.state, network.low) for name, end in result.endings.items()},
         overview=result.plot(Figure(figsize=(10, 6.6), layout="constrained")),
+        budget=budget,
+        budget_lines=budget and budget_lines(budget),
+        budget_figure=budget and budget.plot(Figure(figsize=(10, 3), layout="constrained")),
         pictures=_pictures(result),
         largest_weight=float(np.abs(network.weights).max()),
         neuron=neuron + 1,

@@ -24,6 +24,7 @@ from hopnet.spice.macromodel import macromodel
 from hopnet.spice.text import number
 
 SWITCH_THRESHOLD = 0.9
+PSPICE_NOTE = "* This model needs PSpice's syntax. Run with: ngspice -D ngbehavior=psa"
 OPAMP_PINS = "inp inn vp vn out"
 
 
@@ -56,7 +57,9 @@ class Cards:
     def models(self) -> list[list[str]]:
         """The lines of each model."""
         makers = dict.fromkeys(device.model for device in self._names if isinstance(device, OpAmp) and device.model)
-        return [list(model.cards) for model in makers] + [self._model(*entry) for entry in self._names.items()]
+        return [[PSPICE_NOTE] * model.pspice + list(model.cards) for model in makers] + [
+            self._model(*entry) for entry in self._names.items()
+        ]
 
     def _model(self, device: Device, name: str) -> list[str]:
         def subcircuit(pins: str, lines: list[str]) -> list[str]:

@@ -6,17 +6,20 @@ from dataclasses import dataclass, field
 from numpy.typing import ArrayLike
 
 from hopnet.continuous.ode import MAX_DURATION, solve
+from hopnet.continuous.ramp import Ramp
 from hopnet.continuous.start import starting_potentials
 from hopnet.hardware.board import Board
 from hopnet.hardware.devices import Source
 from hopnet.hardware.kit import Part
 from hopnet.inputs import Floats, Seed, positive
+from hopnet.spice.annealing import annealed
 from hopnet.spice.cards import Cards
 from hopnet.spice.text import comment, number
 
 # Times, in time constants. The operating point is found in LOAD, so the hold before the release can be short.
 HOLD = 0.1
 EDGE = 1e-6
+AFTER_RAMP = 15.0
 IDEAL_MAX_STEP = 0.02
 REAL_MAX_STEP = 0.2
 
@@ -55,12 +58,13 @@ def netlist(
     duration: float | None = None,
     seed: Seed = 0,
     name: str = "network",
+    ramp: Ramp | None = None,
     metered: bool = False,
 ) -> Deck:
     """The deck that loads the cue `start` (or the potentials `u0`), releases it and runs. This needs no ngspice.
 
     `duration` is in time constants. Without it the run is as long as the ideal equation takes to come to rest.
-    A `metered` deck also draws and saves the supply currents.
+    A `ramp` adds ideal controls that anneal the run. A `metered` deck also draws and saves the supply currents.
     """
     potentials = starting_potentials(board.network, start, u0, seed)
     cues = [
@@ -68,7 +72,7 @@ def netlist(
         for i, volts in enumerate(board.cue_volts(potentials).tolist())
     ]
     if duration is None:
-        duration = float(solve(board.chnn, potentials).time[-1])
+        duration = ramp.duration + AFTER_RAMP if ramp else float(solve(board.chnn, potentials).time[-1])
     duration = positive(duration, "duration", MAX_DURATION)
     tau, high = board.options.tau, f"{board.kit.supply.volts:g}"
     release, step = HOLD * tau, number((IDEAL_MAX_STEP if board.options.ideal else REAL_MAX_STEP) * tau)
@@ -84,7 +88,11 @@ def netlist(
         "* Without -r, batch mode needs something to print",
         ".print tran v(v1)",
     ]
-    text = assemble(_header(board, name, release), *circuit(board, cards), control, analysis)
+    wired = board
+    if ramp:
+        wired, controls = annealed(board, ramp, release)
+        control += controls
+    text = assemble(_header(board, name, release), *circuit(wired, cards), control, analysis)
     return Deck(board, potentials, release, duration, text)
 
 
@@ -92,9 +100,9 @@ def cards_of(board: Board, metered: bool = False) -> Cards:
     return Cards((*board.shared, *(part for own in board.neurons for part in own)), board.kit.celsius, metered)
 
 
-def supplies(board: Board) -> dict[str, float]:
-    """The voltage of each source that powers the board, by its name in lower case."""
-    return {part.reference.lower(): part.device.volts for part in board.shared if isinstance(part.device, Source)}
+def supplies(board: Board) -> list[str]:
+    """The names of the sources that power the board, in lower case."""
+    return [part.reference.lower() for part in board.shared if isinstance(part.device, Source)]
 
 
 def circuit(board: Board, cards: Cards) -> list[list[str]]:

@@ -7,15 +7,16 @@ from pathlib import Path
 from typing import TypeAlias
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from hopnet.continuous.ode import SETTLE_CAP
+from hopnet.continuous.ramp import Ramp
 from hopnet.continuous.transient import Transient
 from hopnet.errors import SpiceError
 from hopnet.hardware.board import Board
-from hopnet.inputs import Floats, Seed, positive
+from hopnet.inputs import Floats, positive
 from hopnet.network import check_size
 from hopnet.progress import progress
+from hopnet.spice.cards import PSPICE_NOTE
 from hopnet.spice.deck import SPARSE_OPTIONS, Deck, netlist
 from hopnet.spice.pool import WorkerLostError, borrow, warm_up
 
@@ -30,47 +31,27 @@ class _UnfinishedError(Exception):
     """Raised while a worker is borrowed, so that the worker is not used again."""
 
 
-def simulate(
-    board: Board,
-    start: ArrayLike | None = None,
-    *,
-    u0: ArrayLike | None = None,
-    duration: float | None = None,
-    seed: Seed = 0,
-    timeout: float = DEFAULT_TIMEOUT,
-) -> Transient:
-    """Run a board in ngspice from the cue `start`, or from the potentials `u0`.
-
-    `duration` is in time constants. Without it the run lasts until the circuit has settled, or 50 time constants.
-    ngspice is stopped after `timeout` seconds.
-    """
-    return run_board(board, start, u0, duration, seed, timeout)[1]
-
-
-def run_board(
-    board: Board,
-    start: ArrayLike | None,
-    u0: ArrayLike | None,
-    duration: float | None,
-    seed: Seed,
-    timeout: float,
-    name: str = "network",
-) -> tuple[Deck, Transient]:
-    """`simulate`, with the deck that gave the result."""
-    check_size(board.network.size, MAX_SPICE_NEURONS, "the spice engine", "hopnet.integrate solves the ideal equation")
+def run_board(board: Board, u0: Floats, duration: float | None, timeout: float, ramp: Ramp | None = None) -> Transient:
+    """A board's transient from the potentials `u0`, for `duration` or until the circuit has settled."""
+    check_size(board.network.size, MAX_SPICE_NEURONS, "the spice engine", "use the fast engine (--engine fast)")
     warm_up()
-    deck = netlist(board, start, u0=u0, duration=duration, seed=seed, name=name)
+    deck = netlist(board, u0=u0, duration=duration, ramp=ramp)
     transient = run_deck(deck, timeout)
     # The circuit can outlast the equation: it may oscillate, or leave a saddle on which the equation stays.
-    if duration is None and deck.duration < SETTLE_CAP and (not transient.settled or transient.on_saddle.any()):
-        deck = netlist(board, u0=deck.u0, duration=SETTLE_CAP, name=name)
-        transient = run_deck(deck, timeout)
-    return deck, transient
+    cap = SETTLE_CAP + (ramp.duration if ramp else 0.0)
+    if duration is None and deck.duration < cap and (not transient.settled or transient.on_saddle.any()):
+        transient = run_deck(netlist(board, u0=u0, duration=cap, ramp=ramp), timeout)
+    return transient
 
 
 def run_deck(deck: Deck, timeout: float = DEFAULT_TIMEOUT) -> Transient:
     """Run a deck, and give its waveforms from the release on, in the network's units."""
-    return transient_of(deck, run_text(deck.text, timeout, lambda vectors, log: _fault(deck, vectors, log)))
+    return transient_of(deck, run_vectors(deck, timeout))
+
+
+def run_vectors(deck: Deck, timeout: float) -> Vectors:
+    """Run a deck, and give what it saves, in volts and seconds."""
+    return run_text(deck.text, timeout, lambda vectors, log: _fault(deck, vectors, log))
 
 
 def run_text(text: str, timeout: float, fault: Callable[[Vectors, list[str]], str | None]) -> Vectors:
@@ -78,7 +59,7 @@ def run_text(text: str, timeout: float, fault: Callable[[Vectors, list[str]], st
     timeout = positive(timeout, "timeout")
     try:
         with borrow() as worker, progress("ngspice") as advance:
-            vectors, log = worker.run(text, timeout, advance)
+            vectors, log = worker.run(text, PSPICE_NOTE in text, timeout, advance)
             if reason := fault(vectors, log):
                 raise _UnfinishedError(
                     reason + "".join(f"\n  ngspice: {line}" for line in list(dict.fromkeys(log))[-8:])

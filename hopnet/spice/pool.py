@@ -79,11 +79,13 @@ class Worker:
             self._version = self._await("ready", START_SECONDS) or 0
         return self._version
 
-    def run(self, deck: str, timeout: float, advance: Callable[[float], None]) -> tuple[dict[str, Floats], list[str]]:
-        """The vectors and the log of a deck."""
+    def run(
+        self, deck: str, pspice: bool, timeout: float, advance: Callable[[float], None]
+    ) -> tuple[dict[str, Floats], list[str]]:
+        """The vectors and the log of a deck, read with or without PSpice's syntax."""
         self.version()
         with contextlib.suppress(BrokenPipeError):  # a dead worker is reported below
-            pickle.dump(deck, self._requests)
+            pickle.dump((deck, pspice), self._requests)
             self._requests.flush()
         return self._await("done", timeout, advance)
 
@@ -96,18 +98,30 @@ class Worker:
 
 
 _idle: list[Worker] = []
+_busy: dict[Worker, str] = {}
+"""The name of the thread that holds each borrowed worker."""
 
 
 @contextlib.contextmanager
 def borrow() -> Iterator[Worker]:
     """A worker for this thread alone. Any error, Ctrl-C included, kills it: ngspice does not recover from one."""
     worker = _take(locate())
+    _busy[worker] = threading.current_thread().name
     try:
         yield worker
     except BaseException:
         worker.kill()
         raise
+    finally:
+        del _busy[worker]
     _idle.append(worker)
+
+
+def kill_busy(thread_prefix: str) -> None:
+    """End the runs of the threads whose names start so. Ctrl-C reaches only the main thread, which must pass it on."""
+    for worker, thread in list(_busy.items()):
+        if thread.startswith(thread_prefix):
+            worker.process.kill()
 
 
 def _take(library: str) -> Worker:

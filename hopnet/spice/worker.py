@@ -54,11 +54,12 @@ def _start_ngspice(library: str, reply: Callable[[str, object], None]) -> Any:
         startup.unlink()
 
 
-def _run(ngspice: Any, deck: str) -> tuple[dict[str, Any], list[str]]:
+def _run(ngspice: Any, deck: str, pspice: bool) -> tuple[dict[str, Any], list[str]]:
     """The vectors of a deck's analysis, which may be partial or absent, and what ngspice said meanwhile."""
     ngspice.messages.clear()
     vectors = {}
     try:
+        ngspice.exec_command("set ngbehavior=psa" if pspice else "unset ngbehavior")
         ngspice.load_circuit(deck)
         ngspice.run()
         if ngspice.last_plot != "const":
@@ -70,7 +71,7 @@ def _run(ngspice: Any, deck: str) -> tuple[dict[str, Any], list[str]]:
     return vectors, list(ngspice.messages)
 
 
-def _listen(decks: queue.SimpleQueue[str]) -> None:
+def _listen(decks: queue.SimpleQueue[tuple[str, bool]]) -> None:
     """Pass decks on, and end the process as soon as the parent is gone, even in the middle of a run."""
     with contextlib.suppress(EOFError, pickle.UnpicklingError):
         while True:
@@ -88,7 +89,7 @@ def main() -> None:
         pickle.dump((kind, value), replies)
         replies.flush()
 
-    decks: queue.SimpleQueue[str] = queue.SimpleQueue()
+    decks: queue.SimpleQueue[tuple[str, bool]] = queue.SimpleQueue()
     try:
         ngspice = _start_ngspice(sys.argv[1], reply)
     except (OSError, ImportError, AttributeError) as error:
@@ -97,7 +98,7 @@ def main() -> None:
     threading.Thread(target=_listen, args=(decks,), daemon=True).start()
     reply("ready", ngspice.ngspice_version)
     while True:
-        reply("done", _run(ngspice, decks.get()))
+        reply("done", _run(ngspice, *decks.get()))
 
 
 if __name__ == "__main__":

@@ -1,6 +1,6 @@
 """One board and one cue through three engines: the circuit, the ideal equation and the discrete network."""
 
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 
 from hopnet.continuous.chnn import CHNN
 from hopnet.continuous.ode import sample
+from hopnet.continuous.start import starting_potentials
 from hopnet.continuous.transient import Transient
 from hopnet.discrete.recall import Recall, recall
 from hopnet.discrete.rule import UpdateRule
@@ -16,8 +17,9 @@ from hopnet.hardware.board import Board
 from hopnet.inputs import Floats, Seed
 from hopnet.memory.store import Memory
 from hopnet.network import Network
-from hopnet.spice.deck import Deck
-from hopnet.spice.engine import DEFAULT_TIMEOUT, run_board
+from hopnet.spice.deck import Deck, netlist
+from hopnet.spice.engine import DEFAULT_TIMEOUT
+from hopnet.studies import engines
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -153,6 +155,8 @@ class Comparison:
             "is_discrete_fixed_point": each("is_fixed_point"),
             "pattern": each("pattern"),
             "same_end_state": {engine: self.same_end(engine) for engine in ("ode", "discrete")},
+            "checks": [asdict(finding) for finding in self.board.findings],
+            "dropped_weights": self.board.dropped.tolist(),
             "notes": list(self.board.notes),
         }
 
@@ -168,14 +172,17 @@ def compare(
     duration: float | None = None,
     seed: Seed = 0,
     timeout: float = DEFAULT_TIMEOUT,
+    engine: str = "spice",
     name: str = "network",
 ) -> Comparison:
-    """Run a board in ngspice, and the ideal equation and the discrete network from the same cue.
+    """Run a board, and the ideal equation and the discrete network from the same cue.
 
     The arguments are those of `simulate`. `seed` also draws the discrete network's update order.
     """
-    deck, circuit = run_board(board, start, u0, duration, seed, timeout, name)
     network = board.network
+    potentials = starting_potentials(network, start, u0, seed)
+    circuit = engines.run(board, potentials, duration, engine, timeout)
+    deck = netlist(board, u0=potentials, duration=float(circuit.time[-1]), name=name)
     discrete = recall(network, network.middle + network.half_span * np.sign(deck.u0), seed=seed)
     ode = sample(board.chnn, deck.u0, circuit.time)
     return Comparison(deck, circuit, ode, discrete, seed if isinstance(seed, int) else 0)

@@ -81,7 +81,9 @@ def _pair(kit: Kit, swing: float) -> list[Part]:
     volts = kit.reference.volts
     feedback = kit.series.nearest(swing / min(TAIL_AMPS, SHARED_AMPS / kit.size))
     amps = swing / feedback / (MATCHED_NPN.alpha * GENERAL_NPN.alpha)
-    emitter = kit.series.nearest(0.6 * (volts - 0.9) / amps)
+    # The sinks' emitters must stay below the pair's, and inside the input range of the amplifier that holds them.
+    emitter_volts = min(max(-0.54 - 0.4 * volts, 0.85 * kit.input_range()[0]), -0.85)
+    emitter = kit.series.nearest((volts + emitter_volts) / amps)
     to_ground, to_negative = kit.series.with_ratio(22e3, amps * emitter / (volts - amps * emitter))
     # U#C holds both collectors at one voltage, inside its input range, and turns their currents' difference into v#.
     load = feedback * max(1.0, kit.rails[1] / (0.9 * kit.input_range()[1]) - 1)
@@ -128,7 +130,7 @@ def equations(values: Values, load: Floats | float) -> Limiter:
             x = x - (x + flattening * y - drive) / (1 + flattening * (1 - y * y))
         return np.tanh(x)
 
-    half, supply = MATCHED_NPN.alpha * tail / 2, values.kit.rails[1]
+    half, supply = MATCHED_NPN.alpha * tail / 2, values.kit.rails[1] - values.ground_shift
     noise_gain = 1 + values["RFA#"] / values["RCA#"]
     side_b = noise_gain / (1 / values["RCB#"] + 1 / values["RFB#"])
     offset = side_b * (supply / values["RCB#"] - half) - values["RFA#"] * (supply / values["RCA#"] - half)

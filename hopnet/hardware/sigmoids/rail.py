@@ -9,7 +9,9 @@ IMITATES = "linear-clip"
 SATURATING: tuple[str, ...] = ("U#B",)
 
 OHMS = 100e3
-MAX_INPUT_AMPS = 1e-3
+FEEDBACK_OHMS = 680e3
+"""Large, since in saturation its current follows the input, and moves the limit through the output resistance."""
+MAX_INPUT_AMPS = 2e-3
 UNEVEN = 0.004
 _FIRST, _SECOND = ("U#B", "RS#", "RSF#"), ("U#C", "RO#", "ROF#")
 
@@ -36,7 +38,7 @@ def _centre(kit: Kit) -> tuple[float, float]:
 
 def parts(kit: Kit, width: float, swing: float) -> list[Part]:
     centre, reach = _centre(kit)
-    feedback = kit.series.nearest(min(max(OHMS, reach / width * kit.peak_volts / MAX_INPUT_AMPS), 100 * OHMS))
+    feedback = kit.series.nearest(min(max(FEEDBACK_OHMS, reach / width * kit.peak_volts / MAX_INPUT_AMPS), 20 * OHMS))
     first = kit.inverting(_FIRST, ("u#", "lim#", "clip#"), feedback, reach / width, "limiter")
     second = kit.inverting(_SECOND, ("clip#", "out#", "v#"), OHMS, swing / reach, "output stage")
     if abs(centre) < UNEVEN * reach:

@@ -58,5 +58,6 @@ def equations(values: Values, inputs: Floats) -> Node:
         current=total * values["U#A"] + opamp.bias_current * through_switch,
         cue_gain=np.asarray(loading.gain),
         cue_offset=np.asarray(loading.offset),
+        cue_windup=values["RCUE#"] / (values["RCUE#"] + values["RSET#"]),
         amplifier=replace(values.amplifier("U#A", 1.0, 1.0, load=1 / values["RL#"] + 1 / values["RSET#"]), offset=0.0),
     )

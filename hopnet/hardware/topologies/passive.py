@@ -60,5 +60,6 @@ def equations(values: Values, inputs: Floats) -> Node:
         current=-bias * through_switch,
         cue_gain=share,
         cue_offset=-bias * share * values["RCUE#"],
+        cue_windup=1.0,
         amplifier=values.amplifier("U#A", 1.0, 1.0, senses=True),
     )

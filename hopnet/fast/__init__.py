@@ -1,0 +1,1 @@
+"""The `fast` engine: a board's own equations, compiled and batched."""

@@ -1,0 +1,189 @@
+"""The compiled integrator. Time counts time constants, and voltages count from the signal ground.
+
+Neurons couple only through one matrix product, and only the capacitors' voltages are integrated step by step, by the
+Bogacki-Shampine pair. The amplifiers' lags, which make the circuit stiff, are local to each neuron: each is advanced by
+the exact response of one pole to an input that moves in a straight line, which is stable at any step.
+"""
+
+import math
+
+import numpy as np
+from numba import njit
+
+from hopnet.inputs import Floats
+
+# The rows of a board's parameters, which have a column for each neuron. Four amplifiers follow, of six rows each.
+RATE, LEAK, WINDUP, CURRENT, SCALE, SHIFT, FEEDBACK, AMPLIFIERS = range(8)
+GAIN, OFFSET, LAG, SLEW, LOW, HIGH, AMPLIFIER_ROWS = range(7)
+# The rows of a state: the capacitor's voltage, its rate of change, each amplifier's output, and each one's target.
+X, SLOPE, POTENTIAL, FRONT, OUTPUT, INVERSE = range(6)
+TARGET, STATE_ROWS = 4, 10
+# The entries of a run's settings.
+WIDTH, SWING, MAX_STEP, BEND, RAMP_DURATION, RAMP_GAIN, RAMP_FEEDBACK = range(7)
+
+TABLE_STEPS = 1000
+TABLE_KNEE = 4.0
+"""A sigmoid's shape is tabulated at even steps of `x / (TABLE_KNEE + x)`."""
+TOLERANCE = 1e-4
+"""The error allowed in a step, as a share of the sigmoid's width."""
+AT_REST = 3e-4
+OSCILLATING = 5000
+"""The steps in one time constant after which a run that keeps no waveform is given up."""
+
+_compiled = njit(cache=True, nogil=True, error_model="numpy", fastmath={"reassoc", "contract", "arcp", "nsz"})
+
+
+@_compiled
+def _follow(board: Floats, row: int, inputs: Floats, before: Floats, after: Floats, step: float) -> None:
+    """Advance the amplifier whose output is the state's `row`. An infinite step brings it to rest."""
+    first = AMPLIFIERS + AMPLIFIER_ROWS * (row - POTENTIAL)
+    for i in range(len(inputs)):
+        target = board[first + GAIN, i] * inputs[i] + board[first + OFFSET, i]
+        lags = board[first + LAG, i] / step
+        output, last, last_target = target, before[row, i], before[row + TARGET, i]
+        if lags > 0.05:
+            left = math.exp(-1 / lags)
+            output += (last - last_target) * left - (target - last_target) * lags * (1 - left)
+        else:
+            output -= (target - last_target) * lags
+        most = board[first + SLEW, i] * step
+        output = min(max(output, last - most), last + most)
+        after[row, i] = min(max(output, board[first + LOW, i]), board[first + HIGH, i])
+        after[row + TARGET, i] = target
+
+
+@_compiled
+def _evaluate(
+    board: Floats,
+    matrix: Floats,
+    table: Floats,
+    settings: Floats,
+    before: Floats,
+    after: Floats,
+    time: float,
+    step: float,
+) -> None:
+    """Fill in the state `after`, whose capacitor voltages are set, at `time`, which is `step` later than `before`."""
+    size = board.shape[1]
+    to_come = max(1 - time / settings[RAMP_DURATION], 0.0)
+    gain, feedback = settings[RAMP_GAIN] ** to_come, settings[RAMP_FEEDBACK] * to_come
+    work = after[SLOPE]
+    _follow(board, POTENTIAL, after[X], before, after, step)
+    for i in range(size):
+        work[i] = gain * after[POTENTIAL, i]
+    _follow(board, FRONT, work, before, after, step)
+    for i in range(size):
+        drive = board[SCALE, i] * after[FRONT, i] + board[SHIFT, i]
+        place = TABLE_STEPS * abs(drive) / (TABLE_KNEE + abs(drive))
+        k = min(int(place), TABLE_STEPS - 1) if place >= 0 else 0
+        work[i] = math.copysign(table[k] + (place - k) * (table[k + 1] - table[k]), drive)
+    _follow(board, OUTPUT, work, before, after, step)
+    _follow(board, INVERSE, after[OUTPUT], before, after, step)
+
+    outputs, inverses = after[OUTPUT], after[INVERSE]
+    for i in range(size):
+        row, total = matrix[i], 0.0
+        for j in range(size):
+            total += row[j] * (outputs[j] if row[j] > 0 else -inverses[j])
+        x = after[X, i]
+        beyond = x - min(max(x, board[AMPLIFIERS + LOW, i]), board[AMPLIFIERS + HIGH, i])
+        own = (
+            board[CURRENT, i]
+            - board[LEAK, i] * x
+            - board[WINDUP, i] * beyond
+            + feedback * board[FEEDBACK, i] * outputs[i]
+        )
+        after[SLOPE, i] = board[RATE, i] * total + own
+
+
+@_compiled
+def load(board: Floats, matrix: Floats, table: Floats, settings: Floats, start: Floats) -> Floats:
+    """The state in LOAD."""
+    state = np.zeros((STATE_ROWS, len(start)))
+    for i in range(len(start)):
+        state[X, i] = start[i]
+    _evaluate(board, matrix, table, settings, state, state, 0.0, np.inf)
+    return state
+
+
+@_compiled
+def advance(
+    board: Floats,
+    matrix: Floats,
+    table: Floats,
+    settings: Floats,
+    state: Floats,
+    clock: Floats,
+    end: float,
+    most: int,
+    record: Floats,
+) -> int:
+    """Advance `state` and `clock` (the time and the next step) to `end`, or by `most` steps.
+
+    Each step writes the next row of `record`, round and round: the time, the potentials and the outputs. The result is
+    the number of steps.
+    """
+    size, count = board.shape[1], 0
+    half, late, after = np.empty_like(state), np.empty_like(state), np.empty_like(state)
+    while clock[0] < end and count < most:
+        time, step = clock[0], min(clock[1], end - clock[0])
+        for i in range(size):
+            half[X, i] = state[X, i] + step / 2 * state[SLOPE, i]
+        _evaluate(board, matrix, table, settings, state, half, time + step / 2, step / 2)
+        for i in range(size):
+            late[X, i] = state[X, i] + 0.75 * step * half[SLOPE, i]
+        _evaluate(board, matrix, table, settings, state, late, time + 0.75 * step, 0.75 * step)
+        for i in range(size):
+            after[X, i] = state[X, i] + step / 9 * (2 * state[SLOPE, i] + 3 * half[SLOPE, i] + 4 * late[SLOPE, i])
+        _evaluate(board, matrix, table, settings, state, after, time + step, step)
+
+        error = bend = 0.0
+        for i in range(size):
+            error = max(error, abs(6 * half[SLOPE, i] - 5 * state[SLOPE, i] + 8 * late[SLOPE, i] - 9 * after[SLOPE, i]))
+            bend = max(bend, abs(late[OUTPUT, i] - 0.25 * state[OUTPUT, i] - 0.75 * after[OUTPUT, i]))
+        # The lags assume straight lines, so the outputs may not bend much within a step.
+        excess = max(
+            (error * step / 72 / (TOLERANCE * settings[WIDTH])) ** (1 / 3),
+            math.sqrt(bend / (settings[BEND] * settings[SWING])),
+            0.2,
+        )
+        proposal = min(step * 0.9 / min(excess, 5.0), settings[MAX_STEP])
+        if excess > 1 and step > 1e-9:
+            clock[1] = proposal
+            continue
+        cut_short = step < clock[1]
+        clock[0], clock[1] = (end, max(proposal, clock[1])) if cut_short else (time + step, max(proposal, 1e-9))
+        for row in range(STATE_ROWS):
+            for i in range(size):
+                state[row, i] = after[row, i]
+        line = record[count % len(record)]
+        line[0] = clock[0]
+        for i in range(size):
+            line[1 + i], line[1 + size + i] = state[POTENTIAL, i], state[OUTPUT, i]
+        count += 1
+    return count
+
+
+@_compiled
+def settle(
+    board: Floats, matrix: Floats, table: Floats, settings: Floats, start: Floats, cap: float, outputs: Floats
+) -> tuple[float, float]:
+    """Run until nothing moves, or to the time `cap`, and leave the end's voltages in `outputs`.
+
+    The result is the time taken, and how far an output moved in the last time constant, as a share of the swing.
+    """
+    state, clock = load(board, matrix, table, settings, start), np.array([0.0, 1e-3])
+    unrest, scratch = np.inf, np.empty((1, 1 + 2 * len(start)))
+    while clock[0] < cap:
+        earlier, end = state.copy(), min(clock[0] + 1, cap)
+        advance(board, matrix, table, settings, state, clock, end, OSCILLATING, scratch)
+        moved = unrest = 0.0
+        for i in range(len(start)):
+            outputs[i] = state[OUTPUT, i]
+            unrest = max(unrest, abs(state[OUTPUT, i] - earlier[OUTPUT, i]) / settings[SWING])
+            moved = max(moved, abs(state[X, i] - earlier[X, i]) / max(settings[WIDTH], abs(state[X, i])))
+        if clock[0] < end:
+            return clock[0], np.inf
+        if moved < AT_REST and clock[0] > settings[RAMP_DURATION]:
+            break
+    return clock[0], unrest

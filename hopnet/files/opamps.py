@@ -1,0 +1,112 @@
+"""A maker's op-amp model as an op-amp that boards can use: its subcircuit found, its pins sorted out, and tested."""
+
+import itertools
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+from time import monotonic
+from typing import Any
+
+from hopnet.errors import InputError, SpiceError
+from hopnet.files.model_cards import Definition, ModelFile, read_model_file
+from hopnet.hardware.catalog import find_opamp
+from hopnet.hardware.devices import OpAmp, Subcircuit
+from hopnet.hardware.supply import Supply, find_supply
+from hopnet.inputs import choice
+from hopnet.progress import progress
+from hopnet.spice.bench import amplifies, measure
+
+SEARCH_SECONDS = 60.0
+_USUAL = ("inp", "inn", "vp", "vn", "out")
+_SPELLINGS = {
+    "inp": r"\+v?in|v?in_?(\+|p|pos)|non_?inv|ni|plus|\+",
+    "inn": r"-v?in|v?in_?(-|n|m|neg)|inv|minus|-",
+    "vp": r"v(cc|dd|s?\+|s?p|pos|cc\+)|\+vs?",
+    "vn": r"v(ee|ss|s?-|s?[nm]|neg|cc-)|-vs?",
+    "out": r"v?out(put)?|vo",
+    "0": r"gnd|ground",
+    "spare": r"nc",
+}
+
+
+def load_opamp(
+    path: str | Path,
+    *,
+    subcircuit: str | None = None,
+    pins: str | Sequence[str] | None = None,
+    like: str | OpAmp | Mapping[str, Any] | None = None,
+    supply: str | float | Supply | None = None,
+) -> OpAmp:
+    """The op-amp in a maker's SPICE file, with the figures that it shows in ngspice on `supply`, for `hopnet.design`.
+
+    `subcircuit` and `pins` (such as `"in+,in-,v+,v-,out"`, with `nc` for a spare one) are found if they are left out.
+    `like` names the part whose supply limits apply.
+    """
+    path = Path(path)
+    file = read_model_file(path)
+    base = find_opamp(like) if like is not None else replace(find_opamp("TL074"), min_supply=1.0, max_supply=200.0)
+    rails = find_supply(supply, base)
+    chosen = _choose(path, file, subcircuit)
+    cards = file.cards_for(chosen.name.lower())
+    base = replace(base, name=chosen.name, supply=str(rails))
+
+    reason, modes, deadline = "it does not amplify", [False, True], monotonic() + SEARCH_SECONDS
+    with progress("pin order") as advance:
+        for k, order in enumerate(_orders(path, chosen, pins)):
+            for pspice in list(modes):
+                opamp = replace(base, model=Subcircuit(chosen.name, order, cards, pspice))
+                try:
+                    if amplifies(opamp, rails):
+                        return measure(opamp, rails)
+                    modes = [pspice]
+                    break
+                except SpiceError as error:
+                    reason = str(error).rpartition("\nThe deck")[0]
+                    if error.deck_path:
+                        error.deck_path.unlink()
+                    if k == 0 and "no transient" in reason and "singular" not in reason:
+                        modes.remove(pspice)  # it does not even load, and no other order will change that
+            advance(k / 120)
+            if not modes or monotonic() > deadline:
+                break
+    raise InputError(
+        f"{path}: {chosen.name} does not work in an amplifier of gain two on {rails}: {reason}\n"
+        "Check that --supply suits the part, or give its pin order, as in --opamp-pins=in+,in-,v+,v-,out"
+    )
+
+
+def _choose(path: Path, file: ModelFile, name: str | None) -> Definition:
+    """The named subcircuit, or the one single amplifier that is not a part of another."""
+    definitions = file.definitions
+    if name is not None:
+        return definitions[choice(name, "subcircuit", [each.name for each in definitions.values()]).lower()]
+    sized = [key for key, each in definitions.items() if 5 <= len(each.pins) <= 7] or list(definitions)
+    outer = [key for key in sized if not any(key in file.needed_by(other) for other in sized)]
+    if len(outer) > 1 and path.stem.lower() in outer:
+        outer = [path.stem.lower()]
+    if len(outer) != 1:
+        listed = ", ".join(definitions[key].name for key in (outer or sized)[:30])
+        raise InputError(f"{path} holds several op-amps: {listed}. Choose one with --opamp-subcircuit")
+    return definitions[outer[0]]
+
+
+def _role(word: str) -> str | None:
+    return next((role for role, spelling in _SPELLINGS.items() if re.fullmatch(spelling, word.strip().lower())), None)
+
+
+def _orders(path: Path, chosen: Definition, given: str | Sequence[str] | None) -> Iterator[tuple[str, ...]]:
+    """The orders to try: the one given; or the one that the pins' names tell; or every one, the usual first."""
+    words = chosen.pins if given is None else re.split(r"[,\s]+", given.strip()) if isinstance(given, str) else given
+    roles = [_role(word) for word in words]
+    if len(roles) == len(chosen.pins) and None not in roles and set(roles) >= set(_USUAL):
+        yield tuple(f"spare{k}" if role == "spare" else str(role) for k, role in enumerate(roles))
+    elif given is None and len(roles) == len(_USUAL):
+        for order in itertools.permutations(_USUAL):
+            if all(role not in _USUAL or role == tried for role, tried in zip(roles, order, strict=True)):
+                yield order
+    else:
+        raise InputError(
+            f"{path}: {chosen.name} has the pins {' '.join(chosen.pins)}. Give the role of each in that order, from "
+            "in+, in-, v+, v-, out, gnd and nc, as in --opamp-pins=in+,in-,v+,v-,out"
+        )

@@ -1,0 +1,181 @@
+"""Why a board departs from its equation, cause by cause, and what it draws from its supply."""
+
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from hopnet.continuous.transient import Transient
+from hopnet.errors import InputError
+from hopnet.hardware.board import Board
+from hopnet.hardware.design import redesign
+from hopnet.hardware.devices import Device, OpAmp, Switch
+from hopnet.hardware.kit import Part
+from hopnet.inputs import Floats
+from hopnet.spice.curves import Curves, measure_curves
+from hopnet.spice.deck import netlist, supplies
+from hopnet.spice.engine import DEFAULT_TIMEOUT, run_vectors
+from hopnet.studies import engines
+from hopnet.studies.compare import Comparison
+from hopnet.studies.workers import stoppable_threads
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+ROUNDING, SHAPE, OFFSET, SPEED, RAILS, SWITCHES = CAUSES = (
+    "rounding", "sigmoid shape", "offset and bias", "bandwidth and slew", "rails", "switches",
+)  # fmt: skip
+MAX_SPICE_BUDGET = 32
+"""Above this many neurons the causes are run in the fast engine by default."""
+
+
+@dataclass(frozen=True)
+class Power:
+    """What the supplies deliver: `watts` and `amps` (by source) at the end, and `joules` until the outputs settle."""
+
+    watts: float
+    amps: dict[str, float]
+    joules: float | None
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Budget:
+    """`causes` holds the largest change of any output that each cause makes alone, largest first, from `engine`.
+
+    `remainder` is what is left of the circuit's error after taking their waveforms away. Where the circuit ran in
+    ngspice there are also its measured `curves`, the error against the equation with those curves, and its `power`.
+    """
+
+    result: Comparison
+    engine: str
+    causes: dict[str, float]
+    remainder: float
+    curves: Curves | None
+    curve_error: float | None
+    power: Power | None
+
+    @property
+    def settling_seconds(self) -> float | None:
+        settling = self.result.circuit.settling_time
+        return None if settling is None else settling * self.result.board.options.tau
+
+    def plot(self, figure: "Figure | None" = None) -> "Figure":
+        """Draw the causes, and the measured curves against the ideal one."""
+        from hopnet.plots.budget import overview
+
+        return overview(self, figure)
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "engine": self.engine,
+            "causes": self.causes,
+            "remainder": self.remainder,
+            "max_error_with_measured_curves": self.curve_error,
+            "settling_seconds": self.settling_seconds,
+            "supply_watts": self.power and self.power.watts,
+            "supply_amps": self.power and self.power.amps,
+            "recall_joules": self.power and self.power.joules,
+        }
+
+    def __repr__(self) -> str:
+        causes = ", ".join(f"{cause} {size:.2g}" for cause, size in self.causes.items())
+        return f"<Budget of {self.result.max_error:.2g}: {causes}, remainder {self.remainder:.2g}>"
+
+
+def budget(result: Comparison, *, engine: str | None = None, timeout: float = DEFAULT_TIMEOUT) -> Budget:
+    """Split a comparison's error by running its board with each cause switched on alone.
+
+    With every cause off, a board has exact values and flawless amplifiers and switches, but still its real limiter.
+    Its error is the sigmoid's shape, and each other cause is the change from there.
+    """
+    board, u0, time = result.board, result.deck.u0, result.circuit.time
+    if board.options.ideal:
+        raise InputError("a board of ideal parts has no error to share out; design it with real ones")
+    in_spice = result.circuit.engine == "spice"
+    chosen = engine or ("spice" if in_spice and board.network.size <= MAX_SPICE_BUDGET else "fast")
+    exact = redesign(board, series="exact", impedance=board.scale.node_ohms)
+
+    def outputs(cause: str) -> Floats:
+        variant = (board if cause == ROUNDING else exact).with_devices(_with_only(cause, board))
+        variant = replace(variant, kit=replace(variant.kit, opamp=replace(variant.kit.opamp, model=None)))
+        return _resampled(engines.run(variant, u0, float(time[-1]), chosen, timeout), time)
+
+    with stoppable_threads() as threads:
+        extras = _measurements(threads, result, timeout) if in_spice else None
+        runs = dict(zip(CAUSES, threads.map(outputs, CAUSES), strict=True))
+        curves, curve_error, power = extras() if extras else (None, None, None)
+    effects = {cause: runs[cause] - (result.ode.outputs if cause == SHAPE else runs[SHAPE]) for cause in CAUSES}
+    sizes = sorted(((cause, float(np.abs(effect).max())) for cause, effect in effects.items()), key=lambda c: -c[1])
+    remainder = float(np.abs(result.error - sum(effects.values())).max())
+    return Budget(result, chosen, dict(sizes), remainder, curves, curve_error, power)
+
+
+def _measurements(
+    threads: ThreadPoolExecutor, result: Comparison, timeout: float
+) -> Callable[[], tuple[Curves, float, Power]]:
+    drawn = threads.submit(supply_power, result.board, result.deck.u0, result.circuit, timeout)
+    curves = threads.submit(measure_curves, result.board, timeout)
+    return lambda: (curves.result(), error_with_curves(result, curves.result()), drawn.result())
+
+
+def _with_only(cause: str, board: Board) -> Callable[[Part], Device]:
+    """The change that gives a part the board's own amplifier or switch, with every flaw but `cause` taken out."""
+    fitted = {part.reference: part.device for own in (board.shared, *board.neurons) for part in own}
+
+    def change(part: Part) -> Device:
+        device = fitted.get(part.reference, part.device)
+        if isinstance(device, Switch):
+            return device if cause == SWITCHES else replace(device, on_resistance=0.05)
+        if not isinstance(device, OpAmp):
+            return part.device
+        flawless: dict[str, dict[str, Any]] = {
+            OFFSET: {"offset": 0.0, "bias_current": 0.0},
+            SPEED: {"gain_bandwidth": 100 * device.gain_bandwidth, "slew_rate": 100 * device.slew_rate},
+            RAILS: dict.fromkeys(("output_high", "output_low", "input_high", "input_low"), -100.0),
+        }
+        kept = (cause, RAILS) if part.role in board.sigmoid.SATURATING else (cause,)
+        figures = {name: value for key, each in flawless.items() if key not in kept for name, value in each.items()}
+        return replace(device, model=None, **figures)
+
+    return change
+
+
+def _resampled(run: Transient, time: Floats) -> Floats:
+    from scipy.interpolate import Akima1DInterpolator
+
+    return Akima1DInterpolator(run.time, run.outputs, method="makima", extrapolate=True)(time)
+
+
+def error_with_curves(result: Comparison, curves: Curves) -> float:
+    """The circuit's largest gap to the equation in which each neuron has its measured curve in place of `g`."""
+    from scipy.integrate import solve_ivp
+
+    network, time = result.board.network, result.circuit.time
+    solution = solve_ivp(
+        lambda _, u: network.field(curves(u)) - u,
+        (0, time[-1]),
+        result.deck.u0,
+        "LSODA",
+        t_eval=time,
+        rtol=1e-6,
+        atol=1e-6 / result.board.chnn.steepness,
+    )
+    return float(np.abs(result.circuit.outputs - curves(solution.y.T)).max())
+
+
+def supply_power(board: Board, u0: Floats, run: Transient, timeout: float = DEFAULT_TIMEOUT) -> Power:
+    """What the supplies deliver in ngspice during a `run` from `u0`."""
+    deck = netlist(board, u0=u0, duration=float(run.time[-1]), metered=True)
+    vectors = run_vectors(deck, timeout)
+    # The spare amplifiers of each quad are in no deck, but draw their current all the same.
+    used = [part.reference for part in board.parts() if isinstance(part.device, OpAmp)]
+    spare = (4 * len({reference[:-1] for reference in used}) - len(used)) * board.kit.opamp.supply_current
+    drawn = {source: np.abs(vectors[f"{source}#branch"]) + spare for source in supplies(board)}
+    watts = board.kit.supply.volts * np.sum(list(drawn.values()), axis=0)
+    joules = None
+    if run.settling_time is not None:
+        seconds = deck.release + np.linspace(0, run.settling_time * board.options.tau, 200)
+        joules = float(np.trapezoid(np.interp(seconds, vectors["time"], watts), seconds))
+    return Power(float(watts[-1]), {source: float(amps[-1]) for source, amps in drawn.items()}, joules)

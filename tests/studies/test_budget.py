@@ -1,0 +1,59 @@
+import numpy as np
+import pytest
+
+import hopnet
+from tests import oracle
+
+pytestmark = pytest.mark.ngspice
+MEMORY, CUE = oracle.random_memory(np.random.default_rng(9), 9, 2)
+DEFECTS = {
+    "rounding": {"series": "E12"},
+    "sigmoid shape": {"sigmoid": "diode"},
+    "offset and bias": {"opamp": {"offset": "60 mV"}},
+    "bandwidth and slew": {"opamp": {"gain_bandwidth": "30 kHz"}, "tau": "1ms"},
+    "rails": {"scale": 40, "gain": 3},
+    "switches": {"opamp": "OPA4277", "supply": "+-5", "impedance": "3k"},
+}
+
+
+@pytest.mark.parametrize("engine", ["spice", "fast"])
+@pytest.mark.parametrize("cause", DEFECTS)
+def test_a_planted_defect_ranks_first(cause, engine):
+    result = hopnet.compare(hopnet.design(MEMORY, **{"series": "exact"} | DEFECTS[cause]), CUE)
+    shares = hopnet.budget(result, engine=engine)
+    first, second = list(shares.causes.items())[:2]
+    assert (first[0], shares.engine) == (cause, engine)
+    assert first[1] > 3 * second[1]
+    assert first[1] == pytest.approx(result.max_error, rel=0.25)
+    assert shares.remainder < 0.15 * result.max_error
+
+
+def test_a_wrong_resistor_counts_as_rounding():
+    board = hopnet.design(MEMORY, series="exact")
+    shares = hopnet.budget(hopnet.compare(board.with_value("RL1", 1.5 * board.scale.node_ohms), CUE))
+    assert next(iter(shares.causes)) == "rounding"
+
+
+def test_the_measured_curve_explains_a_diodes_error():
+    result = hopnet.compare(hopnet.design(MEMORY, sigmoid="diode", series="exact"), CUE)
+    shares = hopnet.budget(result)
+    assert shares.curve_error == pytest.approx(oracle.gap_with_curves(result.circuit, CUE / 2, shares.curves), abs=5e-4)
+    assert shares.curve_error < result.max_error / 10
+
+
+def test_power_is_that_of_the_quads_and_the_resistors():
+    shares = hopnet.budget(hopnet.compare(hopnet.design(MEMORY), CUE))
+    idle = 30 * 1.4e-3 * 4 * (9 + 1)
+    assert idle < shares.power.watts < 1.4 * idle
+    assert shares.power.joules == pytest.approx(shares.power.watts * shares.settling_seconds, rel=0.05)
+
+
+def test_ideal_parts_have_no_budget():
+    with pytest.raises(hopnet.InputError, match="ideal parts"):
+        hopnet.budget(hopnet.load("two-neurons").compare())
+
+
+def test_offsets_are_what_limits_an_lm324_on_five_volts():
+    result = hopnet.compare(hopnet.design(MEMORY, opamp="LM324", supply="5 V", series="exact"), CUE)
+    assert result.endings["spice"].pattern == "1"
+    assert next(iter(hopnet.budget(result).causes)) == "offset and bias"
