@@ -39,3 +39,14 @@ from .studies.capacity import Capacity as Capacity
 from .studies.capacity import capacity as capacity
 from .studies.states import StateSpace as StateSpace
 from .studies.states import states as states
+from .studies.trials import Tolerances as Tolerances
+from .studies.yields import Yield as Yield
+from .studies.yields import yield_study as yield_study
+from .studies.search import design_for_yield as design_for_yield
+from .continuous.batch import integrate_many as integrate_many
+from .report.lesson import save_figure as save_figure
+from .report.lesson import save_lesson as save_lesson
+from .report.lesson import teach as teach
+from .studies.lesson import Lesson as Lesson
+from .studies.sweep import Sweep as Sweep
+from .studies.sweep import sweep as sweep

@@ -1,5 +1,129 @@
-"""Commands."""
+"""`sweep` and `teach`."""
+
+import textwrap
+from pathlib import Path
+from typing import Any
 
 import click
 
-COMMANDS: tuple[click.Command, ...] = ()
+from hopnet.cli import options
+from hopnet.errors import InputError
+
+across_gain = options.group(
+    click.option("--gains", metavar="LIST", help="1,2,10, or LOW:HIGH:COUNT in equal ratios.  [default: automatic]"),
+    click.option("--within", default=0.05, show_default=True, help="The distance that counts as at a corner."),
+    click.option(
+        "--engine", metavar="spice|fast|ode", help="What runs the boards; ode runs none.  [default: spice, if present]"
+    ),
+    options.network,
+    options.cue,
+    options.parts,
+    options.timeout,
+)
+
+
+@click.command()
+@options.source
+@across_gain
+@options.output("FILE", "Also draw the sweep, as .svg, .pdf or .png.")
+@options.as_json
+def sweep(
+    source: str,
+    gains: str | None,
+    within: float,
+    engine: str | None,
+    timeout: float,
+    output: Path | None,
+    force: bool,
+    as_json: bool,
+    **keys: Any,
+) -> None:
+    """Find the gain that a network needs, and the gain that its circuit bears.
+
+    Every board has the same time constant, 1ms unless --tau says otherwise. The activation may also be linear.
+    """
+    from hopnet.files.designs import load
+    from hopnet.files.output import check_target
+    from hopnet.report.lesson import figure_kind, save_figure
+    from hopnet.report.sweep import sweep_account, sweep_design, table
+
+    design = load(source, **keys)
+    if output is not None:
+        figure_kind(output)
+        check_target(output, force)
+    result = sweep_design(design, gains, within=within, engine=engine, timeout=timeout)
+    sentences = [line for sentence in sweep_account(result) for line in textwrap.wrap(sentence, 110)]
+    lines = [f"{design.name}: {design.network.size} neurons", *table(result), "", *sentences]
+    if output is not None:
+        save_figure(result.plot(), output, force=force)
+        lines.append(f"Wrote {output}")
+    failures = [f"no circuit at gain {point.gain:g}: {point.failure}" for point in result.points if point.failure]
+    options.answer(as_json, result.to_dict(), lines, [*result.notes, *failures])
+
+
+@click.command()
+@click.argument("source", default="two-neurons")
+@click.option("--gain", type=float, help="The gain at which the page opens, or the figure is drawn.")
+@across_gain
+@click.option("--neurons", metavar="I,J", help="The two neurons in the planes, counted from 1.  [default: automatic]")
+@click.option(
+    "--views",
+    metavar="LIST",
+    help="For a figure: any of sigmoid, landscape, bifurcation, energy, traces, basins, descent, distance, settling.  "
+    "[default: the first six]",
+)
+@click.option("--counterexamples/--no-counterexamples", default=True, help="Whether the page has the three built in.")
+@options.output("FILE", "The page (.html), or a figure (.svg, .pdf, .png).  [default: NAME-lesson.html]")
+@options.as_json
+def teach(
+    source: str,
+    gains: str | None,
+    within: float,
+    engine: str | None,
+    timeout: float,
+    neurons: str | None,
+    views: str | None,
+    counterexamples: bool,
+    output: Path | None,
+    force: bool,
+    as_json: bool,
+    **keys: Any,
+) -> None:
+    """Write the interactive lesson on the gain limit, or its views as a figure for slides.
+
+    SOURCE is a network of up to 64 neurons; without it, Hopfield's two.
+    """
+    from hopnet.files.designs import load
+    from hopnet.files.output import check_target
+    from hopnet.plots.lesson import view_names
+    from hopnet.report import lesson as report
+    from hopnet.studies.lesson import shown_neurons
+    from hopnet.units import quantity
+
+    design = load(source, **keys)
+    output = output or options.folder_name(design.name, "lesson").with_suffix(".html")
+    is_page, names = report.figure_kind(output, "html") == "html", view_names(views)
+    if is_page and views:
+        raise InputError("the page always has every view; with --views, give -o a .svg, .pdf or .png name")
+    check_target(output, force)
+    numbers = None if neurons is None else [quantity(part, "neurons") for part in neurons.split(",")]
+    chosen = shown_neurons(design.network, numbers, first=1)
+    lesson = report.teach(design, gains, neurons=chosen, within=within, engine=engine, timeout=timeout)
+    frame = lesson.frame(keys["gain"])
+    if is_page:
+        report.save_lesson(lesson, output, counterexamples=counterexamples, force=force)
+    else:
+        report.save_figure(lesson.plot(names, frame.point.gain), output, force=force)
+    figures = {
+        "path": str(output),
+        "gain": frame.point.gain,
+        "gains": lesson.sweep.gains.tolist(),
+        "critical_gain": lesson.sweep.critical.gain,
+        "neurons": lesson.neurons,
+        "engine": lesson.sweep.engine,
+        "notes": list(lesson.sweep.notes),
+    }
+    options.answer(as_json, figures, [f"Wrote {output}"], lesson.sweep.notes)
+
+
+COMMANDS = (sweep, teach)

@@ -1,11 +1,14 @@
 """The ideal continuous Hopfield equation."""
 
+from copy import copy
 from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 
 from hopnet.activations import ACTIVATIONS, Activation
-from hopnet.inputs import Floats, lookup, positive
+from hopnet.errors import InputError
+from hopnet.inputs import Floats, frozen, lookup, positive
 from hopnet.network import Network
 
 DEFAULT_GAIN = 4.0
@@ -18,18 +21,34 @@ class CHNN:
 
     For binary levels `v = (1 + g(gain u / 2)) / 2`, which makes tanh the logistic function of `gain u`.
     Methods take the potentials `u` of one state, or a row for each state.
+
+    In general the equation is `capacitances du/dt = -leaks u + W v - theta`. Both are 1 except in a `CircuitForm`.
     """
 
     network: Network
     gain: float
     activation: Activation
+    leaks: Floats
+    capacitances: Floats
 
     def __init__(self, network: Network, gain: float = DEFAULT_GAIN, activation: str = "tanh") -> None:
+        ones = frozen(np.ones(network.size))
         vars(self).update(
             network=network,
             gain=positive(gain, "gain", MAX_GAIN),
             activation=lookup(activation, "activation", ACTIVATIONS),
+            leaks=ones,
+            capacitances=ones,
         )
+
+    def changed(self, *, gain: float | None = None, activation: str | None = None) -> Self:
+        """The same neurons at another gain, or with another activation."""
+        other = copy(self)
+        if gain is not None:
+            vars(other).update(gain=positive(gain, "gain", MAX_GAIN))
+        if activation is not None:
+            vars(other).update(activation=lookup(activation, "activation", ACTIVATIONS))
+        return other
 
     @property
     def steepness(self) -> float:
@@ -40,18 +59,34 @@ class CHNN:
         """`v`."""
         return self.network.middle + self.network.half_span * self.activation.value(self.steepness * u)
 
+    def potentials(self, v: Floats) -> Floats:
+        """The `u` that gives outputs strictly between the levels."""
+        return self.activation.inverse((v - self.network.middle) / self.network.half_span) / self.steepness
+
     def slopes(self, u: Floats) -> Floats:
         """`dv/du`."""
         return self.network.half_span * self.steepness * self.activation.slope(self.steepness * u)
 
     def velocity(self, u: Floats) -> Floats:
         """`du/dt`."""
-        return self.network.field(self.outputs(u)) - u
+        return (self.network.field(self.outputs(u)) - self.leaks * u) / self.capacitances
 
     def jacobian(self, u: Floats) -> Floats:
-        """`-I + W diag(dv/du)` at one state."""
-        return self.network.weights * self.slopes(u) - np.eye(self.network.size)
+        """`-I + W diag(dv/du)`, the derivative of `velocity`."""
+        loop = self.network.weights * self.slopes(u)[..., None, :] - np.diag(self.leaks)
+        return loop / self.capacitances[:, None]
 
     def integral_term(self, u: Floats) -> Floats:
         """The part of the energy that vanishes at high gain: the sum of the integrals of `g^-1`, over the gain."""
-        return self.activation.inverse_integral(self.steepness * u).sum(axis=-1) / self.gain
+        return self.activation.inverse_integral(self.steepness * u) @ self.leaks / self.gain
+
+    def energy(self, u: Floats) -> Floats:
+        """The discrete network's quadratic energy at the outputs, plus `integral_term`."""
+        return self.network.energy(self.outputs(u)) + self.integral_term(u)
+
+
+def as_chnn(network: Network | CHNN, gain: float | None = None, activation: str | None = None) -> CHNN:
+    """The equation of a network, or an equation itself, with the gain and the activation that are given."""
+    if not isinstance(network, Network | CHNN):
+        raise InputError("this needs a Network or a CHNN; make one with hopnet.Network(weights)")
+    return (network if isinstance(network, CHNN) else CHNN(network)).changed(gain=gain, activation=activation)

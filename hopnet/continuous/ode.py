@@ -1,12 +1,14 @@
 """The `ode` engine: the ideal equation, integrated far more tightly than any circuit follows it."""
 
+import threading
 from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.integrate import LSODA
 
-from hopnet.continuous.chnn import CHNN, DEFAULT_GAIN
+from hopnet.continuous.chnn import CHNN, as_chnn
+from hopnet.continuous.motion import growth_rate
 from hopnet.continuous.start import starting_potentials
 from hopnet.continuous.transient import Transient
 from hopnet.errors import HopnetError
@@ -20,14 +22,25 @@ MAX_DURATION = 10_000.0
 AT_REST = 2e-7
 TOLERANCE = 1e-11
 MAX_STORED_VALUES = 100_000_000
+ESCAPED = 1e6
+"""A diverging run is stopped when its potentials have grown by this factor."""
+
+_SOLVER = threading.Lock()
+
+
+@contextmanager
+def _in_turn() -> Iterator[None]:
+    # Older SciPy keeps LSODA's state in globals. Its steps hold the GIL anyway, so taking turns costs threads nothing.
+    with _SOLVER:
+        yield
 
 
 def integrate(
-    network: Network,
+    network: Network | CHNN,
     start: ArrayLike | None = None,
     *,
-    gain: float = DEFAULT_GAIN,
-    activation: str = "tanh",
+    gain: float | None = None,
+    activation: str | None = None,
     u0: ArrayLike | None = None,
     duration: float | None = None,
     seed: Seed = 0,
@@ -35,16 +48,19 @@ def integrate(
     """Solve `du/dt = -u + W v - theta`, `v = g(gain u)`, from the cue `start` or the potentials `u0`.
 
     `duration` is in time constants. Without it the run lasts until the outputs are at rest, or 50 time constants.
+    A run that diverges is stopped early. `gain` and `activation` are a CHNN's own by default, or else 4 and tanh.
     """
-    return solve(CHNN(network, gain, activation), starting_potentials(network, start, u0, seed), duration)
+    chnn = as_chnn(network, gain, activation)
+    return solve(chnn, starting_potentials(chnn.network, start, u0, seed), duration)
 
 
-def solve(chnn: CHNN, u0: Floats, duration: float | None = None) -> Transient:
+@_in_turn()
+def solve(chnn: CHNN, u0: Floats, duration: float | None = None, tolerance: float = TOLERANCE) -> Transient:
     """The run from `u0`, sampled at the integrator's own steps."""
     end = SETTLE_CAP if duration is None else positive(duration, "duration", MAX_DURATION)
     time, potentials = [0.0], [u0]
     check = SETTLE_CHECK_INTERVAL if duration is None else np.inf
-    for t, u, interpolant in _steps(chnn, u0, end):
+    for t, u, interpolant in _steps(chnn, u0, end, tolerance):
         # Stopping at a round time gives the same deck on every machine.
         while check <= t:
             so_far = _transient(chnn, [*time, check], [*potentials, interpolant()(np.array([check]))[:, 0]])
@@ -58,16 +74,17 @@ def solve(chnn: CHNN, u0: Floats, duration: float | None = None) -> Transient:
     return _transient(chnn, time, potentials)
 
 
+@_in_turn()
 def sample(chnn: CHNN, u0: Floats, time: Floats) -> Transient:
-    """The run from `u0`, sampled at the rising times `time`."""
+    """The run from `u0`, sampled at the rising times `time`, or at those before it has diverged."""
     potentials = np.empty((len(time), len(u0)))
     done = 0
-    for t, _, interpolant in _steps(chnn, u0, float(time[-1])):
+    for t, _, interpolant in _steps(chnn, u0, float(time[-1]), TOLERANCE):
         reached = int(time.searchsorted(t, side="right"))
         if reached > done:
             potentials[done:reached] = interpolant()(time[done:reached]).T
             done = reached
-    return _transient(chnn, time, potentials)
+    return _transient(chnn, time[:done], potentials[:done])
 
 
 def _transient(chnn: CHNN, time: ArrayLike, potentials: ArrayLike) -> Transient:
@@ -76,9 +93,13 @@ def _transient(chnn: CHNN, time: ArrayLike, potentials: ArrayLike) -> Transient:
 
 
 def _steps(
-    chnn: CHNN, u0: Floats, end: float
+    chnn: CHNN, u0: Floats, end: float, tolerance: float
 ) -> Iterator[tuple[float, Floats, Callable[[], Callable[[Floats], Floats]]]]:
     """Each accepted step: its time, its potentials, and a maker of the interpolant that covers it."""
+    from scipy.integrate import LSODA  # slow to import, and a deck with a given duration never needs it
+
+    unstable = not chnn.activation.bounded and growth_rate(chnn) > 0
+    escape = ESCAPED * max(chnn.network.reach, np.abs(u0).max())
     # LSODA turns implicit by itself when unsaturated neurons at high gain make the equation stiff.
     solver = LSODA(
         lambda _, u: chnn.velocity(u),
@@ -87,8 +108,8 @@ def _steps(
         end,
         first_step=min(1e-6, end),
         max_step=0.1,
-        rtol=TOLERANCE,
-        atol=TOLERANCE * max(min(chnn.network.reach, 1 / chnn.steepness), 1e-4 * chnn.network.reach),
+        rtol=tolerance,
+        atol=tolerance * max(min(chnn.network.reach, 1 / chnn.steepness), 1e-4 * chnn.network.reach),
         jac=lambda _, u: chnn.jacobian(u),
     )
     with progress("ode") as advance:
@@ -97,3 +118,5 @@ def _steps(
                 raise HopnetError(f"the ODE solver stopped at {solver.t:g} time constants ({message}); lower the gain")
             advance(solver.t / end)
             yield solver.t, solver.y, solver.dense_output
+            if unstable and np.abs(solver.y).max() > escape:
+                return

@@ -6,12 +6,16 @@ from functools import cached_property
 import numpy as np
 
 from hopnet.continuous.chnn import CHNN
+from hopnet.continuous.motion import diverges, period, wanders
 from hopnet.inputs import Flags, Floats
 
 # Each is a share of the distance from the middle to a level.
 SETTLED = 1e-3
 SETTLING_BAND = 0.01
 UNDECIDED_BAND = 0.05
+
+LONGEST_CREEP = 50
+"""The time constants over which a drift is extrapolated, at most, so that a circuit's noise is not taken for one."""
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -33,9 +37,19 @@ class Transient:
         return self.outputs[-1]
 
     @cached_property
+    def quadratic_term(self) -> Floats:
+        """The part of the energy that the discrete network shares, at each time."""
+        return self.chnn.network.energy(self.outputs)
+
+    @cached_property
+    def integral_term(self) -> Floats:
+        """The part of the energy that vanishes at high gain, at each time."""
+        return self.chnn.integral_term(self.potentials)
+
+    @cached_property
     def energy(self) -> Floats:
         """The CHNN's energy at each time. It never rises in an ideal run with symmetric weights."""
-        return self.chnn.network.energy(self.outputs) + self.chnn.integral_term(self.potentials)
+        return self.quadratic_term + self.integral_term
 
     @cached_property
     def unrest(self) -> float:
@@ -53,12 +67,42 @@ class Transient:
     @property
     def settled(self) -> bool:
         """Whether the outputs had come to rest by the end."""
-        return self.unrest < SETTLED
+        return self.unrest < SETTLED and self._creep < SETTLING_BAND
+
+    @cached_property
+    def _creep(self) -> float:
+        """How far the outputs have yet to go if they keep slowing as they are. Near a bifurcation that is far."""
+        rows = np.searchsorted(self.time, self.time[-1] - np.array([2, 1, 0]), side="right").clip(1) - 1
+        spans = np.diff(self.time[rows])
+        if not spans.all():
+            return 0.0
+        earlier, later = np.abs(np.diff(self.outputs[rows], axis=0)).max(axis=1) / spans
+        slowing = 1 - later / earlier if later < earlier else 0.0
+        return float(later / max(slowing, 1 / LONGEST_CREEP)) / self.chnn.network.half_span
 
     @property
+    def _must_rest(self) -> bool:
+        # The energy rules out lasting motion in the equation, but not in a circuit whose amplifiers lag.
+        return self.engine == "ode" and self.chnn.network.symmetric
+
+    @cached_property
+    def period(self) -> float | None:
+        """The period of the cycle on which the run ends, in time constants; None if it ends on none."""
+        return None if self.settled or self._must_rest else period(self.time, self.potentials)
+
+    @cached_property
     def outcome(self) -> str:
-        """`"fixed point"` or `"unsettled"`."""
-        return "fixed point" if self.settled else "unsettled"
+        """`"fixed point"`, `"cycle"`, `"irregular"`, `"diverges"`, or `"unsettled"` if the run is too short to tell.
+
+        Irregular motion neither repeats nor dies away within the run; a longer run may yet find a cycle.
+        """
+        if self.settled:
+            return "fixed point"
+        if diverges(self.chnn, self.time, self.potentials):
+            return "diverges"
+        if self.period is not None:
+            return "cycle"
+        return "irregular" if not self._must_rest and wanders(self.time, self.potentials) else "unsettled"
 
     @property
     def settling_time(self) -> float | None:
@@ -76,12 +120,13 @@ class Transient:
     def on_saddle(self) -> Flags:
         """The neurons that take part in a growing mode of the state at which the run came to rest."""
         flags = np.zeros(self.chnn.network.size, dtype=bool)
-        slopes = self.chnn.slopes(self.potentials[-1])
+        chnn, slopes = self.chnn, self.chnn.slopes(self.potentials[-1])
         # Saturated neurons pass no disturbance on, so leaving them out keeps the eigenproblem small.
-        live = np.flatnonzero(slopes * self.chnn.network.reach > 1e-6)
+        live = np.flatnonzero(slopes * chnn.network.reach > 1e-6)
         if self.settled and live.size:
-            growth, modes = np.linalg.eig(slopes[live, None] * self.chnn.network.weights[np.ix_(live, live)])
-            share = np.abs(modes[:, growth.real > 1 + SETTLED])
+            loop = slopes[live, None] * chnn.network.weights[np.ix_(live, live)] - np.diag(chnn.leaks[live])
+            growth, modes = np.linalg.eig(loop / chnn.capacitances[live, None])
+            share = np.abs(modes[:, growth.real > SETTLED])
             flags[live] = (share > 0.1 * share.max(axis=0)).any(axis=1)
         return flags
 
@@ -92,11 +137,25 @@ class Transient:
         return self.on_saddle | (np.abs(self.final - network.middle) < UNDECIDED_BAND * network.half_span)
 
     @property
+    def corner(self) -> Floats:
+        """The level nearest to each end output, however little it leans that way."""
+        return np.where(self.final > self.chnn.network.middle, 1.0, self.chnn.network.low)
+
+    @property
+    def corner_distance(self) -> float:
+        """How far the end output that is farthest from a level is from it."""
+        return float(np.abs(self.final - self.corner).max())
+
+    @property
+    def energy_gap(self) -> float:
+        """The energy at the end, less the discrete energy of `corner`."""
+        return float(self.energy[-1] - self.chnn.network.energy(self.corner))
+
+    @property
     def state(self) -> Floats:
-        """The level nearest to each end output, with NaN for an undecided neuron."""
-        network = self.chnn.network
-        return np.where(self.undecided, np.nan, np.where(self.final > network.middle, 1.0, network.low))
+        """`corner`, with NaN for an undecided neuron."""
+        return np.where(self.undecided, np.nan, self.corner)
 
     def __repr__(self) -> str:
-        ending = f"settled after {self.settling_time:.3g}" if self.settled else "not settled"
+        ending = f"settled after {self.settling_time:.3g}" if self.settled else self.outcome
         return f"<Transient ({self.engine}): {len(self.final)} neurons, {self.time[-1]:g} time constants, {ending}>"

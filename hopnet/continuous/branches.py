@@ -1,0 +1,129 @@
+"""Equilibria followed across gain: the data of a bifurcation diagram."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from hopnet.continuous.chnn import CHNN, MAX_GAIN, as_chnn
+from hopnet.continuous.equilibria import SAME, Equilibrium, equilibria, newton
+from hopnet.errors import InputError
+from hopnet.inputs import Flags, Floats, positive, whole
+from hopnet.network import Network
+from hopnet.progress import progress
+
+STATIONS = 49
+"""The number of gains, evenly spaced in their logarithm, at which every branch has a point."""
+SEARCH_EVERY = 12
+LARGEST_MOVE = 0.06
+"""How far an output may move in one step. A longer move may be a jump to another branch."""
+FINEST_STEP = 2e-4
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Branch:
+    """One equilibrium at rising gains, between the ends of the range or the bifurcations where it begins and ends."""
+
+    points: tuple[Equilibrium, ...]
+
+    @cached_property
+    def gains(self) -> Floats:
+        return np.array([point.chnn.gain for point in self.points])
+
+    @cached_property
+    def outputs(self) -> Floats:
+        """A row for each gain."""
+        return np.array([point.outputs for point in self.points])
+
+    @cached_property
+    def stable(self) -> Flags:
+        return np.array([point.stable for point in self.points])
+
+    def __repr__(self) -> str:
+        return f"<Branch: gains {self.gains[0]:.4g} to {self.gains[-1]:.4g}, ending {self.points[-1].kind}>"
+
+
+@dataclass(frozen=True, eq=False)
+class Bifurcations:
+    """The branches. `left_out` says whether more were found than were asked for."""
+
+    branches: tuple[Branch, ...]
+    left_out: bool
+
+
+def bifurcations(
+    network: Network | CHNN,
+    low: float,
+    high: float,
+    *,
+    activation: str | None = None,
+    near: ArrayLike | None = None,
+    most: int = 100,
+) -> Bifurcations:
+    """Follow up to `most` equilibria between the gains `low` and `high`, the stable ones first.
+
+    They are sought at five gains as `equilibria` seeks them, and with the same `near`.
+    """
+    chnn, most = as_chnn(network, None, activation), whole(most, "most")
+    if positive(low, "the low gain") >= positive(high, "the high gain", MAX_GAIN):
+        raise InputError(f"the low gain, {low:g}, must be below the high gain, {high:g}")
+    stations = np.geomspace(low, high, STATIONS).tolist()
+    visited: dict[float, list[Floats]] = {gain: [] for gain in stations}
+
+    def first_visit(point: Equilibrium) -> bool:
+        others = visited.get(point.chnn.gain, [])
+        if others and np.abs(np.array(others) - point.outputs).max(axis=1).min() < SAME:
+            return False
+        others.append(point.outputs)
+        return True
+
+    def leg(point: Equilibrium, gains: list[float]) -> list[Equilibrium]:
+        steps, alone = [], 0
+        for step in follow(point, gains):
+            steps.append(step)
+            if not first_visit(step):  # it has joined another branch, where an eigenvalue passed through zero
+                joint = min(range(alone, len(steps)), key=lambda k: np.abs(steps[k].eigenvalues).min())
+                return steps[: joint + 1]
+            if step.chnn.gain in visited:
+                alone = len(steps) - 1
+        return steps
+
+    # Every other branch is born from the one of the lowest gain, so that goes first and is drawn in one piece.
+    order = [0, *range(STATIONS - 1, 0, -SEARCH_EVERY)]
+    seeds = [(k, point) for k in order for point in equilibria(chnn, gain=stations[k], near=near)]
+    branches: list[Branch] = []
+    with progress("branches") as advance:
+        for done, (k, point) in enumerate(sorted(seeds, key=lambda seed: seed[1].growing_modes)):
+            if first_visit(point):
+                if len(branches) == most:
+                    return Bifurcations(tuple(branches), left_out=True)
+                below, above = leg(point, stations[:k][::-1]), leg(point, stations[k + 1 :])
+                branches.append(Branch((*below[::-1], point, *above)))
+            advance(max(done / len(seeds), len(branches) / most))
+    return Bifurcations(tuple(branches), left_out=False)
+
+
+def follow(point: Equilibrium, gains: list[float]) -> Iterator[Equilibrium]:
+    """The same equilibrium at each of `gains` in turn, and between them where it moves fast or changes its stability.
+
+    It stops early at a fold, where the equilibrium meets another and both vanish.
+    """
+    for target in gains:
+        pending = [target]
+        while pending:
+            chnn = point.chnn.changed(gain=pending[-1])
+            u, converged = newton(chnn, point.potentials[None], iterations=12)
+            step = Equilibrium(chnn, u[0])
+            allowed = LARGEST_MOVE * max(chnn.network.half_span, np.abs(point.outputs - chnn.network.middle).max())
+            close = converged[0] and np.abs(step.outputs - point.outputs).max() < allowed
+            finest = abs(np.log(chnn.gain / point.chnn.gain)) < FINEST_STEP
+            if close and (finest or step.stable == point.stable):
+                point = step
+                pending.pop()
+                yield point
+            elif finest:
+                return
+            else:
+                pending.append(float(np.sqrt(chnn.gain * point.chnn.gain)))

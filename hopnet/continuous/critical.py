@@ -1,0 +1,66 @@
+"""The critical gain, at which the state halfway between the levels stops being stable."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from hopnet.continuous.chnn import CHNN, MAX_GAIN, as_chnn
+from hopnet.continuous.motion import growth_rate
+from hopnet.network import Network
+
+NEGLIGIBLE = 1e-7
+"""An eigenvalue below this share of the largest field is rounding noise, which a repeated eigenvalue magnifies."""
+
+
+@dataclass(frozen=True)
+class CriticalGain:
+    """`gain` is None where there is no critical gain. `reason` says why, or else what happens there."""
+
+    gain: float | None
+    reason: str
+
+    def __str__(self) -> str:
+        return f"The critical gain is {'undefined' if self.gain is None else f'{self.gain:.6g}'}: {self.reason}."
+
+
+def critical_gain(network: Network | CHNN) -> CriticalGain:
+    """`1 / mu_max`, where `mu_max` is the largest real part of an eigenvalue of W; for binary levels, four times that.
+
+    It is undefined if thresholds move the equilibrium off the middle state, or if no eigenvalue is positive.
+    """
+    chnn = as_chnn(network)
+    network = chnn.network
+    pushed = np.abs(network.field(np.full(network.size, network.middle))) > network.field_noise
+    if pushed.any():
+        return CriticalGain(
+            None,
+            f"neuron {pushed.argmax() + 1} feels a field when all outputs are at {network.middle:g}, so that state is "
+            "no equilibrium and has no stability to lose",
+        )
+    gain = _onset(chnn)
+    if gain is None:
+        return CriticalGain(None, "no mode of the weights feeds itself, so the middle state is stable at every gain")
+    if not network.symmetric and gain <= MAX_GAIN:
+        rates = np.linalg.eigvals(chnn.changed(gain=gain).jacobian(np.zeros(network.size)))
+        if abs(rates[rates.real.argmax()].imag) > 1e-6:
+            return CriticalGain(gain, "above it the middle state is unstable, and the outputs spiral away from it")
+    return CriticalGain(gain, "above it the middle state is unstable, and the outputs move out towards corners")
+
+
+def _onset(chnn: CHNN) -> float | None:
+    network, time_constants = chnn.network, chnn.capacitances / chnn.leaks
+    loop = network.half_span**2 * network.weights / np.sqrt(np.outer(chnn.leaks, chnn.leaks))
+    if network.symmetric or np.ptp(time_constants) < 1e-12:
+        largest = float((np.linalg.eigvalsh(loop) if network.symmetric else np.linalg.eigvals(loop).real).max())
+        return 1 / largest if largest > NEGLIGIBLE * np.abs(loop).sum(axis=1).max() else None
+    # With asymmetric weights, unequal time constants move the onset of oscillation, and there is no closed form.
+    from scipy.optimize import brentq
+
+    def growth(gain: float) -> float:
+        return growth_rate(chnn.changed(gain=gain))
+
+    stable = 0.5 / float(np.abs(loop).sum(axis=1).max())
+    for gain in np.geomspace(stable, stable / NEGLIGIBLE, 200).clip(max=MAX_GAIN).tolist():
+        if growth(gain) > 0:
+            return float(brentq(growth, stable, gain, xtol=1e-13 * gain))
+    return None

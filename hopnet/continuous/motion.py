@@ -1,0 +1,76 @@
+"""Telling apart the ways in which a run can fail to rest: a cycle, irregular motion and divergence."""
+
+import numpy as np
+
+from hopnet.continuous.chnn import CHNN
+from hopnet.inputs import Floats
+
+REPEATS = 0.02
+"""How closely a cycle repeats itself, as a share of its extent."""
+WATCHED_NEURONS = 16
+PROBES = 400
+MOST_TRIED_PERIODS = 16
+LEAST_TURNS = 4
+
+
+def growth_rate(chnn: CHNN) -> float:
+    """The fastest growth of a small disturbance of `u = 0`. With the linear activation it holds at every state."""
+    return float(np.linalg.eigvals(chnn.jacobian(np.zeros(chnn.network.size))).real.max())
+
+
+def diverges(chnn: CHNN, time: Floats, potentials: Floats) -> bool:
+    """Whether the potentials are growing, and nothing will stop them."""
+    if chnn.activation.bounded or growth_rate(chnn) < -1e-9:
+        return False
+    size, late = np.abs(potentials).max(axis=1), time > 0.75 * time[-1]
+    return bool(size[late].max() > (1 + REPEATS) * size[~late].max())
+
+
+def period(time: Floats, potentials: Floats) -> float | None:
+    """The shortest shift in time under which the last third of a run repeats itself, without fading or swelling."""
+    u, end = _watched(time, potentials), time[-1]
+    lags, misses = _returns(time, u)
+    allowed = REPEATS * _extent(time, u, end / 2, end)
+    for lag in lags[misses < allowed][:MOST_TRIED_PERIODS]:
+        first = end - max(lag, end / 3)
+        probes = np.linspace(first, end, PROBES)
+        repeats = np.abs(_at(probes, time, u) - _at(probes - lag, time, u)).max() < allowed
+        if repeats and abs(_extent(time, u, first - lag, first) - _extent(time, u, end - lag, end)) < allowed:
+            return float(lag)
+    return None
+
+
+def wanders(time: Floats, potentials: Floats) -> bool:
+    """Whether the second half of a run keeps turning, and neither dies away nor spirals steadily in or out."""
+    u, end = _watched(time, potentials), time[-1]
+    _, misses = _returns(time, u)
+    earlier, later = _extent(time, u, end / 2, 0.75 * end), _extent(time, u, 0.75 * end, end)
+    if len(misses) < LEAST_TURNS or not 0.7 * earlier < later < earlier / 0.7:
+        return False
+    # On a spiral, each earlier turn passes farther from the end than the one after it.
+    return bool((np.diff(misses) < -REPEATS * later).any())
+
+
+def _watched(time: Floats, potentials: Floats) -> Floats:
+    """The potentials of the neurons that move most, which bounds the cost for a large network."""
+    moved = np.ptp(potentials[time >= time[-1] / 2], axis=0)
+    return potentials[:, np.argsort(-moved)[:WATCHED_NEURONS]]
+
+
+def _at(probes: Floats, time: Floats, u: Floats) -> Floats:
+    return np.column_stack([np.interp(probes, time, column) for column in u.T])
+
+
+def _extent(time: Floats, u: Floats, first: float, last: float) -> float:
+    inside = u[(time > first) & (time < last)]
+    return float(np.ptp(np.vstack([inside, _at(np.array([first, last]), time, u)]), axis=0).max())
+
+
+def _returns(time: Floats, u: Floats) -> tuple[Floats, Floats]:
+    """Each earlier pass through the plane that lies across the path at its end (a Poincare section), latest first:
+    how long before the end it came, and how far from the end state.
+    """
+    ahead = (u - u[-1]) @ (u[-1] - u[-2])
+    k = np.flatnonzero((ahead[:-2] < 0) & (ahead[1:-1] >= 0) & (time[:-2] >= time[-1] / 2))[::-1]
+    moments = time[k] + (time[k + 1] - time[k]) * ahead[k] / (ahead[k] - ahead[k + 1])
+    return time[-1] - moments, np.abs(_at(moments, time, u) - u[-1]).max(axis=1)

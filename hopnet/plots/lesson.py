@@ -1,0 +1,111 @@
+"""The lesson's views, each a scene of one frame."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+import numpy as np
+from matplotlib.figure import Figure
+
+from hopnet.inputs import choice
+from hopnet.plots import gain, planes
+from hopnet.plots.comparison import shown_time
+from hopnet.plots.gain import CIRCUIT, DISCRETE, ENDS, EQUATION, LABELS
+from hopnet.plots.planes import output_axis
+from hopnet.plots.scene import Axis, Mark, Pen, Scene, figure_of, number, xy
+from hopnet.plots.style import GREY, INK, TIME_LABEL, plain
+
+if TYPE_CHECKING:
+    from hopnet.studies.lesson import Frame, Lesson
+
+MAX_TRACES = 4
+MAIN_VIEWS = 6
+LEAST_SHOWN_TIME = 4.0
+
+
+def sigmoid(lesson: "Lesson", frame: "Frame") -> Scene:
+    run, network = frame.point.ode, lesson.sweep.network
+    u = 1.1 * network.reach * np.linspace(-1, 1, 301) ** 3
+    step = xy([u[0], 0, 0, u[-1]], [network.low, network.low, 1, 1])
+    marks = [
+        Mark(EQUATION, [xy(u, run.chnn.outputs(u))], f"{run.chnn.activation.name}, gain {number(frame.point.gain)}"),
+        Mark(DISCRETE, [step], "discrete step"),
+        Mark(replace(ENDS["ode"], width=12), [xy(run.potentials[-1], run.final)], "neurons at the end"),
+    ]
+    return Scene("The sigmoid", Axis("potential u", u[0], u[-1]), output_axis(network), marks)
+
+
+def bifurcation(lesson: "Lesson", frame: "Frame") -> Scene:
+    neuron, pieces = frame.neurons[0], {True: [], False: []}  # type: ignore[var-annotated]
+    for branch in lesson.bifurcations.branches:
+        path, stable = xy(branch.gains, branch.outputs[:, neuron]), branch.stable
+        starts = [0, *(np.flatnonzero(np.diff(stable)) + 1)]
+        for first, last in zip(starts, [*starts[1:], len(path)], strict=True):
+            pieces[bool(stable[first])].append(path[first : last + 1])
+    marks = [
+        Mark(Pen(colour=GREY, width=2, dashes=(6, 5)), pieces[False], "unstable"),
+        Mark(Pen(colour=INK, width=2.5), pieces[True], "stable"),
+    ]
+    for engine, run in reversed(frame.point.runs.items()):
+        marks.append(Mark(ENDS.get(engine, ENDS["circuit"]), [xy(frame.point.gain, run.final[neuron])], LABELS[engine]))
+    y = output_axis(lesson.sweep.network, f"output v{neuron + 1}")
+    return gain.against_gain(lesson.sweep, "Equilibria across gain", y, marks, frame.point.gain)
+
+
+def _time_axis(frame: "Frame") -> Axis:
+    runs = frame.point.runs.values()
+    longest = max(float(run.time[-1]) for run in runs)
+    return Axis(TIME_LABEL, 0, max(shown_time(*runs), min(LEAST_SHOWN_TIME, longest)))
+
+
+def traces(lesson: "Lesson", frame: "Frame") -> Scene:
+    """The discrete network is drawn at one sweep for each time constant."""
+    network, discrete, x = lesson.sweep.network, lesson.sweep.discrete, _time_axis(frame)
+    neurons = list(range(network.size)) if network.size <= MAX_TRACES else frame.neurons
+    marks = []
+    for engine, run in reversed(frame.point.runs.items()):
+        count = np.searchsorted(run.time, x.high) + 1
+        paths = [xy(run.time[:count], run.outputs[:count, i]) for i in neurons]
+        marks.append(Mark(EQUATION if engine == "ode" else CIRCUIT, paths, LABELS[engine]))
+    count = int(np.searchsorted(discrete.time, x.high))
+    corners = np.repeat([*discrete.time[:count], x.high], 2)[1:-1]
+    marks.append(Mark(DISCRETE, [xy(corners, np.repeat(discrete.path[:count, i], 2)) for i in neurons], "discrete"))
+    ode, moments = frame.point.ode, x.high * (0.06 + 0.09 * np.arange(len(neurons)))
+    texts = [
+        (time, 0.9 * float(np.interp(time, ode.time, ode.outputs[:, i])) + 0.1 * network.middle, f"v{i + 1}")
+        for time, i in zip(moments, neurons, strict=True)
+    ]
+    return Scene("Circuit, equation and discrete network", x, output_axis(network), marks, texts)
+
+
+def descent(lesson: "Lesson", frame: "Frame") -> Scene:
+    run = frame.point.ode
+    terms = gain.energy_terms(run.time, run.integral_term, run.quadratic_term, run.energy)
+    y = Axis.around("energy", run.integral_term, run.quadratic_term, run.energy)
+    return Scene("The energy along the run", _time_axis(frame), y, terms)
+
+
+VIEWS: dict[str, Callable[["Lesson", "Frame"], Scene]] = {
+    "sigmoid": sigmoid,
+    "landscape": planes.landscape,
+    "bifurcation": bifurcation,
+    "energy": lambda lesson, frame: gain.energy_split(lesson.sweep, frame.point.gain),
+    "traces": traces,
+    "basins": planes.basins,
+    "descent": descent,
+    "distance": lambda lesson, frame: gain.distance(lesson.sweep, frame.point.gain),
+    "settling": lambda lesson, frame: gain.settling(lesson.sweep, frame.point.gain),
+}
+
+
+def view_names(views: str | Sequence[str] | None) -> list[str]:
+    """The views that a list or a comma list names; by default the main ones."""
+    if not views:
+        return list(VIEWS)[:MAIN_VIEWS]
+    return [choice(view, "view", VIEWS) for view in (views.split(",") if isinstance(views, str) else views)]
+
+
+def panels(lesson: "Lesson", frame: "Frame", views: str | Sequence[str] | None, figure: Figure | None) -> Figure:
+    figure = figure_of([VIEWS[view](lesson, frame) for view in view_names(views)], figure)
+    figure.suptitle(f"{plain(lesson.name)} at gain {number(frame.point.gain)}")
+    return figure

@@ -1,0 +1,97 @@
+"""A sweep of a design, in sentences and as a table."""
+
+from typing import Any
+
+from numpy.typing import ArrayLike
+
+from hopnet.files.designs import Design
+from hopnet.report.wording import causes, where
+from hopnet.studies.compare import ending
+from hopnet.studies.sweep import GainPoint, Sweep, sweep
+from hopnet.units import readable
+
+_COLUMNS = {
+    "corner_distance": "distance",
+    "energy_gap": "energy gap",
+    "settling_time": "settles in",
+    "is_discrete_fixed_point": "discrete fixed point",
+    "same_end_state": "same as discrete",
+    "outcome": "outcome",
+}
+
+
+def sweep_design(design: Design, gains: ArrayLike | None, **options: Any) -> Sweep:
+    """`hopnet.sweep` on a design's network, cue and parts, which `options` override."""
+    cue = {} if {"start", "u0"} & set(options) else {"start": design.start, "u0": design.u0}
+    parts = {key: value for key, value in design.circuit.items() if key != "gain"}
+    return sweep(design.network, gains, **(cue | {"duration": design.duration, "seed": design.seed} | parts | options))
+
+
+def _cell(value: object) -> str:
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    return "-" if value is None else f"{value:.3g}" if isinstance(value, float) else str(value)
+
+
+def table(result: Sweep) -> list[str]:
+    """A line for each gain and engine."""
+    rows = [["gain", "engine", *_COLUMNS.values(), "error"]]
+    for k, point in enumerate(result.points):
+        for engine, figures in result.figures.items():
+            gain, error = (f"{point.gain:g}", "") if engine == "ode" else ("", _cell(point.max_error))
+            rows.append([gain, engine, *(_cell(figures[key][k]) for key in _COLUMNS), error])
+    rows = [row[:-1] for row in rows] if result.engine == "ode" else rows
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    return ["  ".join(map(str.ljust, row, widths)).rstrip() for row in rows]
+
+
+def sweep_account(result: Sweep) -> list[str]:
+    """The gain that the network needs, and the gain that its circuit bears."""
+    lines, goal = [str(result.critical)], f"within {result.within:g} of a corner"
+    for engine in result.engines:
+        subject, least = "The equation" if engine == "ode" else "The circuit", result.least_gain(engine)
+        if least is None:
+            lines.append(f"{subject} rests {goal} at none of these gains.")
+        elif engine == "ode" and result.threshold_gain is not None:
+            lines.append(f"{subject} needs a gain of {result.threshold_gain:.4g} to rest {goal}.")
+        else:
+            lines.append(f"{subject} first rests {goal} at gain {least:g}, of those listed.")
+    last = result.points[-1]
+    lines += causes(last.ode, last.circuit, last.obstacles)
+    if (best := result.best) and best.board and not best.board.options.ideal and best.circuit and last.circuit:
+        floor = last.circuit.corner_distance
+        if last.circuit.settled and last.ode.corner_distance < floor / 10 and floor < result.within:
+            lines.append(
+                f"At gain {last.gain:g} the circuit is still {floor:.2g} from its corner: that is the error of its "
+                "limiters' levels, which more gain does not mend."
+            )
+    if broken := result.breakdown:
+        lines += _trouble(broken, f"From gain {broken.gain:g} more gain is worse: the circuit")
+    return lines
+
+
+def _trouble(point: GainPoint, subject: str) -> list[str]:
+    """How a circuit fails, and the design checks that tell why."""
+    if point.failure or point.board is None:
+        return [f"{subject} cannot be built or run: {point.failure}"]
+    board = point.board
+    lines = [f"{subject} {point.departure}, with a time constant of {readable(board.options.tau, 's')}."]
+    if board.findings or board.options.ideal:
+        return lines + [str(finding) for finding in board.findings]
+    return [*lines, "It passes every design check; at this gain small offsets and lags are enough."]
+
+
+def frame_account(result: Sweep, point: GainPoint) -> list[str]:
+    """What happens at one gain."""
+    ode, critical = point.ode, result.critical.gain
+    lines = []
+    if critical is not None and abs(point.gain / critical - 1) < 1e-3:
+        lines.append("This is the critical gain: the middle state barely attracts, and runs near it are very slow.")
+    elif critical is not None and point.gain < critical:
+        lines.append("Below the critical gain the leak wins, and the middle state is stable.")
+    distance = f", {ode.corner_distance:.2g} from the nearest corner" if ode.corner_distance > 1e-6 else ""
+    lines.append(f"The equation {where(ending(ode))}{distance * ode.settled}.")
+    lines += causes(ode, point.circuit, {key: value for key, value in point.obstacles.items() if key != "low gain"})
+    if point.failure or point.departure:
+        lines += _trouble(point, "The circuit")
+    return lines

@@ -1,0 +1,277 @@
+"""One network and one cue across gains: how the outputs near their corners, and where a circuit stops following."""
+
+import os
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
+from multiprocessing.pool import ThreadPool
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from hopnet.continuous.chnn import CHNN, as_chnn
+from hopnet.continuous.critical import CriticalGain, critical_gain
+from hopnet.continuous.equilibria import MAX_ANALYSED_NEURONS
+from hopnet.continuous.limit import obstacles
+from hopnet.continuous.ode import sample, solve
+from hopnet.continuous.start import starting_potentials
+from hopnet.continuous.transient import Transient
+from hopnet.discrete.recall import Recall, recall
+from hopnet.errors import InputError, NgspiceMissingError, SpiceError
+from hopnet.hardware.board import Board
+from hopnet.hardware.design import DEFAULT_TAU, design
+from hopnet.hardware.sigmoids import SIGMOIDS
+from hopnet.inputs import Floats, Seed, choice, lookup, positive
+from hopnet.network import Network, check_size
+from hopnet.progress import progress
+from hopnet.spice.engine import DEFAULT_TIMEOUT
+from hopnet.studies import engines
+from hopnet.studies.compare import ending
+from hopnet.studies.gains import gain_list
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+MAX_THREADS = 8
+GAIN_PRECISION = 1e-4
+
+
+@dataclass(frozen=True, eq=False)
+class GainPoint:
+    """The runs at one gain. `failure` says why a circuit that was asked for could not be built or run."""
+
+    ode: Transient
+    board: Board | None = None
+    circuit: Transient | None = None
+    failure: str | None = None
+
+    @property
+    def gain(self) -> float:
+        return self.ode.chnn.gain
+
+    @property
+    def runs(self) -> dict[str, Transient]:
+        """The runs by the names of their engines."""
+        return {run.engine: run for run in (self.ode, self.circuit) if run is not None}
+
+    @cached_property
+    def obstacles(self) -> dict[str, list[int]]:
+        """What keeps the equation's outputs from a corner."""
+        return obstacles(self.ode)
+
+    @cached_property
+    def max_error(self) -> float | None:
+        """The largest gap between circuit and equation, over all neurons and times."""
+        if self.circuit is None:
+            return None
+        ideal = sample(self.ode.chnn, self.ode.potentials[0], self.circuit.time)
+        return float(np.abs(self.circuit.outputs - ideal.outputs).max())
+
+    @property
+    def departure(self) -> str | None:
+        """How the circuit fails to end as the equation does, if the equation rests with every neuron decided."""
+        if self.circuit is None or not self.ode.settled:
+            return None
+        if not self.circuit.settled:
+            return None if self.ode.on_saddle.any() else "does not settle"
+        decided = ~self.ode.undecided
+        wrong = (self.circuit.corner != self.ode.corner)[decided].any()
+        return "ends in another state" if wrong and not self.ode.on_saddle.any() else None
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Sweep:
+    """A `GainPoint` for each gain, in rising order. `engine` ran the circuits, and is `"ode"` if there are none."""
+
+    points: tuple[GainPoint, ...]
+    engine: str
+    discrete: Recall
+    within: float
+    duration: float | None
+    notes: tuple[str, ...] = ()
+
+    @property
+    def network(self) -> Network:
+        return self.discrete.rule.network
+
+    @property
+    def gains(self) -> Floats:
+        return np.array([point.gain for point in self.points])
+
+    @property
+    def engines(self) -> list[str]:
+        return list(dict.fromkeys(["ode", self.engine]))
+
+    @cached_property
+    def critical(self) -> CriticalGain:
+        return critical_gain(self.points[0].ode.chnn)
+
+    @cached_property
+    def figures(self) -> dict[str, dict[str, list[Any]]]:
+        """For each engine and each figure, a list along `gains`, with None where there is no value."""
+        tables = {}
+        for engine in self.engines:
+            rows = [self._figures(point.runs[engine]) if engine in point.runs else {} for point in self.points]
+            tables[engine] = {key: [row.get(key) for row in rows] for key in self._figures(self.points[0].ode)}
+        return tables
+
+    def _figures(self, run: Transient) -> dict[str, Any]:
+        at_rest = run.settled and bool(self.discrete.period == 1)
+        return {
+            "final": run.final.tolist(),
+            "outcome": run.outcome,
+            "corner_distance": run.corner_distance,
+            "energy": float(run.energy[-1]),
+            "quadratic_term": float(run.quadratic_term[-1]),
+            "integral_term": float(run.integral_term[-1]),
+            "corner_energy": float(self.network.energy(run.corner)),
+            "energy_gap": run.energy_gap,
+            "settling_time": run.settling_time,
+            "is_discrete_fixed_point": ending(run).is_fixed_point,
+            "same_end_state": at_rest and np.array_equal(run.state, self.discrete.state),
+        }
+
+    def _close(self, run: Transient | None) -> bool:
+        return run is not None and run.settled and run.corner_distance <= self.within
+
+    def least_gain(self, engine: str = "ode") -> float | None:
+        """The least of `gains` at which an engine rests with every output `within` that distance of a level."""
+        engine = choice(engine, "engine of this sweep", self.engines)
+        return next((point.gain for point in self.points if self._close(point.runs.get(engine))), None)
+
+    @cached_property
+    def threshold_gain(self) -> float | None:
+        """The equation's least gain, bisected to four digits; None unless two of `gains` bracket it."""
+        high, first = self.least_gain(), self.points[0].ode
+        if high is None or high == self.points[0].gain:
+            return None
+        low = float(self.gains[self.gains < high][-1])
+        while high > low * (1 + GAIN_PRECISION):
+            gain = float(np.sqrt(low * high))
+            run = solve(first.chnn.changed(gain=gain), first.potentials[0], self.duration)
+            low, high = (low, gain) if self._close(run) else (gain, high)
+        return high
+
+    @property
+    def best(self) -> GainPoint | None:
+        """The point at which the circuit rests nearest to the equation's corner."""
+        good = [point for point in self.points if point.circuit and point.circuit.settled and not point.departure]
+        return min(good, key=lambda point: point.runs[self.engine].corner_distance, default=None)
+
+    @property
+    def breakdown(self) -> GainPoint | None:
+        """The point from which on the circuit fails at every gain, although it works at the gain below."""
+        failing = [bool(point.failure or point.departure) for point in self.points]
+        return self.points[len(failing) - failing[::-1].index(False)] if failing[-1] and not all(failing) else None
+
+    def plot(self, figure: "Figure | None" = None) -> "Figure":
+        """Draw the distance to the corner, the energy gap, the settling time and the circuit's error against gain."""
+        from hopnet.plots.gain import overview
+
+        return overview(self, figure)
+
+    def to_dict(self) -> dict[str, Any]:
+        """The figures as plain data: what `hopnet sweep --json` prints."""
+        boards = [point.board for point in self.points]
+        return {
+            "critical_gain": self.critical.gain,
+            "critical_gain_reason": self.critical.reason,
+            "gains": self.gains.tolist(),
+            "engine": self.engine,
+            "tau": next((board.options.tau for board in boards if board), None),
+            "u0": self.points[0].ode.potentials[0].tolist(),
+            "within": self.within,
+            "least_gain": {engine: self.least_gain(engine) for engine in self.engines},
+            "threshold_gain": self.threshold_gain,
+            "breakdown_gain": self.breakdown and self.breakdown.gain,
+            **self.figures,
+            "discrete": {"final": self.discrete.state.tolist(), "outcome": self.discrete.outcome},
+            "max_error": [point.max_error for point in self.points],
+            "obstacles": [point.obstacles for point in self.points],
+            "findings": [list(map(str, board.findings)) if board else [] for board in boards],
+            "failures": [point.failure for point in self.points],
+            "notes": list(self.notes),
+        }
+
+    def __repr__(self) -> str:
+        gains = f"{len(self.points)} gains from {self.gains[0]:g} to {self.gains[-1]:g}"
+        return f"<Sweep ({' and '.join(self.engines)}): {gains}>"
+
+
+def sweep(
+    network: Network | CHNN,
+    gains: ArrayLike | None = None,
+    start: ArrayLike | None = None,
+    *,
+    u0: ArrayLike | None = None,
+    duration: float | None = None,
+    within: float = 0.05,
+    engine: str | None = None,
+    seed: Seed = 0,
+    timeout: float = DEFAULT_TIMEOUT,
+    **circuit: Any,
+) -> Sweep:
+    """Run the ideal equation and a board from one cue at each of `gains`.
+
+    gains: numbers, or text such as `"1,2,10"` or `"1:1000:13"`; by default round ones that span the critical gain.
+    within: the distance from a level that counts as having reached it.
+    engine: `"spice"` or `"fast"` for the boards, or `"ode"` for none. By default it is spice, and where that cannot
+        be, the equation runs alone and `notes` says so.
+    circuit: arguments of `hopnet.design`. Every board has the same `tau`, 1 ms by default, so that lag shows.
+    """
+    if "gain" in circuit:
+        raise InputError("a sweep sets the gain itself; list the gains in gains")
+    imitated = lookup(circuit.get("sigmoid", "pair"), "sigmoid", SIGMOIDS).IMITATES
+    chnn = as_chnn(network, None, circuit.get("activation") or (None if isinstance(network, CHNN) else imitated))
+    network, wanted = chnn.network, choice(engine or "spice", "engine", (*engines.ENGINES, "ode"))
+    check_size(network.size, MAX_ANALYSED_NEURONS, "a sweep")
+    within, timeout = positive(within, "within", network.half_span), positive(timeout, "timeout")
+    potentials = starting_potentials(network, start, u0, seed)
+    models = [chnn.changed(gain=gain) for gain in gain_list(gains, chnn)]
+    discrete = recall(network, network.middle + network.half_span * np.sign(potentials), seed=seed)
+    circuit |= {"activation": chnn.activation.name, "tau": circuit.get("tau") or DEFAULT_TAU}
+    circuit.setdefault("max_u0", 0.0 if u0 is None else float(np.abs(potentials).max()))
+
+    def result(engine: str, *notes: str) -> Sweep:
+        points = tuple(_points(models, potentials, duration, engine, timeout, circuit))
+        return Sweep(points, engine, discrete, within, duration, notes)
+
+    if wanted != "ode" and (not chnn.activation.bounded or type(chnn) is not CHNN):
+        reason = "no board has a linear activation, or a time constant of its own for each neuron"
+        if engine is not None:
+            raise InputError(f"{reason}; choose the engine ode")
+        return result("ode", f"Only the ideal equation was run: {reason}.")
+    try:
+        return result(wanted)
+    except NgspiceMissingError as error:
+        if engine is not None:
+            raise
+        return result("ode", f"Only the ideal equation was run; the engine fast needs no ngspice. {error}")
+
+
+def _points(
+    models: list[CHNN], u0: Floats, duration: float | None, engine: str, timeout: float, circuit: dict[str, Any]
+) -> Iterator[GainPoint]:
+    def at(chnn: CHNN) -> tuple[GainPoint, Exception | None]:
+        point = GainPoint(solve(chnn, u0, duration))
+        if engine == "ode":
+            return point, None
+        try:
+            board = design(chnn.network, gain=chnn.gain, **circuit)
+            point = replace(point, board=board)
+            return replace(point, circuit=engines.run(board, u0, duration, engine, timeout)), None
+        except (InputError, SpiceError) as error:
+            return replace(point, failure=str(error)), error
+
+    errors = []
+    # Unlike an executor's, these threads do not hold up the exit after Ctrl-C. Each waits on an ngspice of its own.
+    threads = min(os.cpu_count() or 1, MAX_THREADS) if engine == "spice" else 1
+    with ThreadPool(threads) as pool, progress("sweep") as advance:
+        for point, error in pool.imap(at, models):
+            errors.append(error)
+            advance(len(errors) / len(models))
+            yield point
+    # A failure at some gains is the limit that a sweep is there to find. One at every gain is the caller's to mend.
+    if errors[0] is not None and all(errors):
+        raise errors[0]
