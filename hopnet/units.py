@@ -18,7 +18,7 @@ _SPELLINGS = {"s": "s|sec", "ohm": "ohms?|\N{OHM SIGN}", "V": "v|volts?", "C": "
 _VALUE = (
     r"(?P<number>[+-]?(?:\d+\.?\d*|\.\d+))(?:[eE](?P<power>[+-]?\d{1,3}))? *(?P<prefix>(?i:meg)|[%s]?)(?P<tail>\d*) *"
 )
-_EXAMPLES = {"s": "1ms or 470us", "ohm": "47k, 4k7 or 1M", "V": "5V or 3mV", "C": "27"}
+_EXAMPLES = {"s": "1ms or 470us", "ohm": "47k, 4k7 or 1M", "V": "5V or 3mV", "C": "27", "": "0.5, 3k or 1%"}
 
 
 def quantity(value: object, name: str, unit: str = "") -> float:
@@ -28,6 +28,8 @@ def quantity(value: object, name: str, unit: str = "") -> float:
     text = " ".join(str(value).split()).replace("\N{MINUS SIGN}", "-")
     if not re.search(r"^[1-9]\d{0,2},\d{3}(?!\d)", text):  # 1,500 might be 1500 or 1.5
         text = text.replace(",", ".")
+    if not unit and text.endswith("%"):
+        return quantity(text[:-1], name) / 100
     if unit == "V":
         text = re.sub(r"^(\d+)[Vv](\d+)$", r"\1.\2", text)
     if unit == "V/s" and (slew := re.fullmatch("(.*) ?V/([u\N{MICRO SIGN}\N{GREEK SMALL LETTER MU}m])s", text)):

@@ -41,6 +41,7 @@ engine = click.option(
     "--engine", default="spice", metavar="spice|fast", help="What runs the circuit.  [default: spice]"
 )
 start = click.option("--start", metavar="X", help="The cue: a file, or a list of outputs such as --start=1,-1,1.")
+u0 = click.option("--u0", metavar="X", help="The starting potentials themselves, in place of a cue.")
 gain = click.option("--gain", type=float, help="Amplifier gain.  [default: 4]")
 activation = click.option("--activation", metavar="tanh|atan|linear-clip", help="The ideal function.")
 
@@ -52,7 +53,7 @@ network = group(
 )
 cue = group(
     start,
-    click.option("--u0", metavar="X", help="The starting potentials themselves, in place of a cue."),
+    u0,
     click.option("--duration", type=float, help="Run length in time constants.  [default: until settled, at most 50]"),
     seed,
 )

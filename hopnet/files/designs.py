@@ -2,6 +2,7 @@
 
 import inspect
 import tomllib
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -163,6 +164,16 @@ def load(source: str | Path, **options: Any) -> Design:
         seed=whole(keys.get("seed", 0), "seed", least=0),
         circuit={key: keys[key] for key in CIRCUIT_KEYS + MODEL_KEYS if key in keys},
     )
+
+
+def load_patterns(sources: Sequence[str], levels: str | None = None, decimal: str | None = None) -> Patterns:
+    """The patterns in some files, or in one design."""
+    if _find(sources[0]).suffix.lower() != ".toml":
+        return as_patterns(read_patterns(Reader(decimal=decimal), sources), levels)
+    memory = load(sources[0]).network
+    if len(sources) > 1 or not isinstance(memory, Memory):
+        raise InputError(f"{sources[0]}: give files of patterns, or one design that has patterns")
+    return as_patterns(dict(zip(memory.names, memory.patterns, strict=True)), levels or memory.levels, memory.shape)
 
 
 def _find(source: str | Path) -> Path:

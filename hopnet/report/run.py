@@ -41,7 +41,7 @@ def save_run(
     """
     design = design or Design(result.board.network, u0=result.deck.u0, duration=result.deck.duration, seed=result.seed)
     design = replace(design, circuit=design.circuit | result.board.options.keys())
-    figures = {"format": RESULT_FORMAT, "hopnet": version("hopnet"), "name": design.name} | result.to_dict()
+    figures = stamp(design) | result.to_dict()
     figures["budget"] = budget and budget.to_dict()
     contents = (
         result.deck.text,
@@ -52,6 +52,11 @@ def save_run(
     )
     write_folder(Path(folder), dict(zip(FILES, contents, strict=True)), force)
     return figures
+
+
+def stamp(design: Design) -> dict[str, Any]:
+    """How every result.json begins."""
+    return {"format": RESULT_FORMAT, "hopnet": version("hopnet"), "name": design.name}
 
 
 def budget_lines(budget: Budget) -> list[str]:

@@ -1,0 +1,151 @@
+"""`yield` and `search`."""
+
+import shutil
+from pathlib import Path
+from typing import Any
+
+import click
+
+from hopnet.cli import options
+from hopnet.errors import InputError, NgspiceMissingError
+
+_UNITS = {"tolerance": "", "capacitor_tolerance": "", "offset": "V", "pair_mismatch": "V", "temperature_spread": "C"}
+_FIELDS = {"tolerance": "resistor", "capacitor_tolerance": "capacitor", "temperature_spread": "temperature"}
+
+_trials = options.group(
+    click.option("--damage", type=int, help="Cue the stored patterns in turn, each with this many bits wrong."),
+    click.option("--every-pattern", is_flag=True, help="A board must recall all patterns, not one."),
+    click.option("--capacitor-tolerance", metavar="X%", help="[default: 5%]"),
+    click.option("--offset", metavar="V", help="Standard deviation of op-amp offsets.  [default: the typical offset]"),
+    click.option("--pair-mismatch", metavar="V", help="Standard deviation of a pair's offset.  [default: 70uV]"),
+    click.option("--temperature-spread", metavar="K", help="Degrees either side of the temperature.  [default: 10]"),
+    click.option("--workers", type=int, help="Local threads.  [default: one a core]"),
+    click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster."),
+)
+
+
+def _study_arguments(keys: dict[str, Any]) -> dict[str, Any]:
+    """Take the options of `_trials` out of `keys`."""
+    from hopnet.studies.trials import Tolerances
+    from hopnet.units import quantity
+
+    typed = {name: keys.pop(name, None) for name in _UNITS}
+    scatter = {_FIELDS.get(name, name): quantity(text, name, _UNITS[name]) for name, text in typed.items() if text}
+    arguments = {name: keys.pop(name) for name in ("damage", "every_pattern", "workers", "scheduler")}
+    return arguments | {"tolerances": Tolerances(**scatter)}
+
+
+@click.command("yield")
+@options.group(options.source, options.network, options.start, options.u0, options.seed, options.gain, options.parts)
+@click.option("--boards", type=int, default=1000, show_default=True, help="How many boards to draw.")
+@click.option("--tolerance", metavar="X%", help="Of the resistors.  [default: the usual one of the series]")
+@_trials
+@click.option("--confirm", type=click.IntRange(0), help="Boards to run again in ngspice.  [default: 4, to 128 neurons]")
+@click.option("--curves/--no-curves", default=True, help="Also vary the tolerance and the damage, on fewer boards.")
+@click.option("--board", "number", type=int, help="Only write this drawn board's deck, as board-NUMBER.cir.")
+@options.timeout
+@options.output("DIR", "The folder for the results.  [default: NAME-yield]")
+@options.as_json
+def yield_(
+    source: str,
+    boards: int,
+    confirm: int | None,
+    curves: bool,
+    number: int | None,
+    timeout: float,
+    output: Path | None,
+    force: bool,
+    as_json: bool,
+    **keys: Any,
+) -> None:
+    """Draw boards within their tolerances, and count those that work.
+
+    A board passes when it recalls the stored pattern or, given only weights, ends where the ideal equation does.
+    An interrupted study resumes when the command is repeated.
+    """
+    from hopnet.files.designs import load
+    from hopnet.files.output import check_folder, write_folder
+    from hopnet.report.yields import FILES, YieldReport
+    from hopnet.studies.yields import board_netlist, plan_trials, yield_study
+
+    arguments = _study_arguments(keys)
+    design = load(source, **keys)
+    board, folder = design.board, output or options.folder_name(design.name, "yield")
+    arguments |= {"u0": design.u0, "seed": design.seed}
+    if number is not None:
+        del arguments["workers"], arguments["scheduler"]
+        deck, name = board_netlist(plan_trials(board, design.start, **arguments)[0], number), f"board-{number}.cir"
+        write_folder(folder, {name: deck.text}, force)
+        return options.answer(as_json, {"board": number, "deck": str(folder / name)}, [f"Wrote {folder / name}"])
+
+    check_folder(folder, FILES, force)
+    checkpoint, notes = folder / ".hopnet-batches", list(board.notes)
+    study = yield_study(board, design.start, boards=boards, checkpoint=checkpoint, **arguments)
+    try:
+        count = 4 * (board.network.size <= 128) if confirm is None else confirm
+        in_ngspice = study.confirm(study.marginal_boards(count), timeout)
+    except NgspiceMissingError:
+        if confirm is not None:
+            raise
+        in_ngspice = {}
+        notes.append("ngspice is missing, so no board was run again in it; see hopnet doctor.")
+    by_damage, by_tolerance = (study.against_damage(), study.against_tolerance()) if curves else ({}, {})
+    report = YieldReport(design, study, by_damage, by_tolerance, study.critical_parts(), in_ngspice)
+    figures = report.save(folder, force)
+    shutil.rmtree(checkpoint, ignore_errors=True)
+    return options.answer(as_json, figures, [*report.lines(), f"Report: {folder / 'report.html'}"], notes)
+
+
+@click.command()
+@click.argument("patterns", nargs=-1, required=True)
+@click.option("--target", default="99%", show_default=True, metavar="X%", help="The yield to reach.")
+@_trials
+@options.group(options.levels, options.decimal, options.seed, options.parts)
+@options.output("FILE", "The design file (.toml) to write.")
+@options.as_json
+def search(
+    patterns: tuple[str, ...],
+    target: str,
+    levels: str | None,
+    decimal: str | None,
+    seed: int | None,
+    output: Path | None,
+    force: bool,
+    as_json: bool,
+    **keys: Any,
+) -> None:
+    """Find the board with the fewest and cheapest resistors that reaches a yield.
+
+    PATTERNS are files of patterns, or one design that has some.
+    """
+    from hopnet.files.designs import Design, load_patterns
+    from hopnet.files.output import check_target, write_file
+    from hopnet.files.saving import design_text
+    from hopnet.studies.search import design_for_yield
+    from hopnet.units import quantity
+
+    if output is not None:
+        if output.suffix.lower() != ".toml":
+            raise InputError(f"{output}: the result is a design file; give it a name that ends in .toml")
+        check_target(output, force)
+    arguments, stored = _study_arguments(keys), load_patterns(patterns, levels, decimal)
+    circuit = {key: value for key, value in keys.items() if value is not None}
+    if circuit.keys() & {"opamp_model", "opamp_subcircuit", "opamp_pins"}:
+        raise InputError("the search runs in the fast engine, which cannot run a maker's model; use --opamp")
+    found = design_for_yield(stored, quantity(target, "target"), seed=seed or 0, **arguments, **circuit)
+    best, share = found.best, found.confirmed.share
+    lines = [
+        f"Found: {best}.",
+        f"The pseudo-inverse needs {found.pseudo_inverse_resistors}.",
+        f"On fresh draws: {share}.",
+    ]
+    if output is not None:
+        design = Design(found.board.network, output.stem, f"{best}.", circuit=found.board.options.keys())
+        write_file(output, design_text(design), force)
+        lines.append(f"Wrote {output}")
+    figures = {name: getattr(best, name) for name in ("rule", "resistors", "gain", "series", "tolerance")}
+    figures |= {"pseudo_inverse_resistors": found.pseudo_inverse_resistors, "designs_tried": len(found.tried)}
+    options.answer(as_json, figures | share.to_dict(), lines, found.board.notes)
+
+
+COMMANDS = (yield_, search)

@@ -1,0 +1,159 @@
+"""The `ode` engine for many starts or gains at once. Each run has its own steps, and all share each matrix product."""
+
+import math
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from hopnet.continuous.chnn import CHNN, DEFAULT_GAIN, MAX_GAIN
+from hopnet.continuous.ode import MAX_DURATION, SETTLE_CAP
+from hopnet.continuous.start import cue_level
+from hopnet.errors import InputError
+from hopnet.inputs import Flags, Floats, positive, real_array
+from hopnet.network import Network
+from hopnet.progress import progress
+
+BLOCK_VALUES = 16_384
+"""The potentials that are advanced together: few enough for every stage to stay in the processor's cache."""
+SINGLE_PRECISION_ABOVE = 1e-5
+
+# Tsitouras's pair of orders 5 and 4. Each row makes a stage from those before; the last two, the step and its error.
+# fmt: off
+_TABLEAU = (
+    (0.161,),
+    (-0.008480655492356989, 0.335480655492357),
+    (2.8971530571054935, -6.359448489975075, 4.3622954328695815),
+    (5.325864828439257, -11.748883564062828, 7.4955393428898365, -0.09249506636175525),
+    (5.86145544294642, -12.92096931784711, 8.159367898576159, -0.071584973281401, -0.028269050394068383),
+    (0.09646076681806523, 0.01, 0.4798896504144996, 1.379008574103742, -3.290069515436081, 2.324710524099774),
+    (-0.0017800110522257771, -0.0008164344596567469, 0.007880878010261995, -0.1447110071732629, 0.5823571654525552,
+     -0.45808210592918697, 0.015151515151515152),
+)
+# fmt: on
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Ensemble:
+    """Where many runs of the `ode` engine ended, a row each, and the `time` that each ran for."""
+
+    engine = "ode"
+    potentials: Floats
+    final: Floats
+    settled: Flags
+    time: Floats
+
+    def __repr__(self) -> str:
+        return f"<Ensemble (ode): {len(self.time)} runs, {self.settled.sum()} settled>"
+
+
+def integrate_many(
+    network: Network,
+    starts: ArrayLike | None = None,
+    *,
+    u0: ArrayLike | None = None,
+    gain: ArrayLike = DEFAULT_GAIN,
+    activation: str = "tanh",
+    duration: float | None = None,
+    tolerance: float = 1e-6,
+) -> Ensemble:
+    """The ends of the runs from each row of `starts` (cues) or `u0` (potentials), at one gain or at one for each run.
+
+    One start serves many gains. Without `duration` each run lasts until it rests, or 50 time constants. `tolerance`
+    is the error allowed in a step, in units of the sigmoid's width; from 1e-5 up, the arithmetic is single precision.
+    """
+    if (starts is None) == (u0 is None):
+        raise InputError("give starts (outputs) or u0 (potentials), one of the two")
+    rows = np.atleast_2d(real_array(u0 if starts is None else starts, "starts"))  # type: ignore[arg-type]
+    gains = real_array(gain, "gain").reshape(-1, 1)
+    if rows.shape[1:] != (network.size,) or len({len(rows), len(gains)} - {1}) > 1 or not rows.size or not gains.size:
+        raise InputError(f"give a row of {network.size} values for each start, and one gain or one for each start")
+    if starts is not None:
+        network.check_outputs(rows, "starts")
+        rows = cue_level(network) * (rows - network.middle) / network.half_span
+    chnn = CHNN(network, positive(gains.min(), "gain"), activation)
+    positive(gains.max(), "gain", MAX_GAIN)
+    end = SETTLE_CAP if duration is None else positive(duration, "duration", MAX_DURATION)
+    tolerance = max(positive(tolerance, "tolerance", 0.1), 1e-13)
+
+    # In terms of z, the argument of g, every run obeys dz/dt = -z + steepness (W g(z) - theta) with bipolar W and
+    # theta.
+    kind: Any = np.float32 if tolerance >= SINGLE_PRECISION_ABOVE and gains.max() * network.reach < 1e6 else np.float64
+    bipolar, steepness = network.with_levels("bipolar"), gains * network.half_span
+    common = float(steepness.max())
+    weights, thresholds = (common * bipolar.weights).astype(kind), (common * bipolar.thresholds[:, None]).astype(kind)
+    shares = (steepness / common).astype(kind).T if len(gains) > 1 else None
+    shifted = bool(thresholds.any())
+
+    def velocity(z: Floats, runs: Any, out: Floats) -> None:
+        np.matmul(weights, chnn.activation.value(z), out=out)
+        if shifted:
+            out -= thresholds
+        if shares is not None:
+            out *= shares[:, runs]
+        out -= z
+
+    z = (rows * steepness).astype(kind)
+    time, speed = np.empty((2, len(z)))
+    blocks = np.array_split(np.arange(len(z)), math.ceil(len(z) / max(BLOCK_VALUES // network.size, 128)))
+    with progress("ode") as advance:
+        for k, runs in enumerate(blocks):
+            for share in _advance(velocity, z, runs, time, speed, end, tolerance, duration is None):
+                advance((k + share) / len(blocks))
+    outputs = network.middle + network.half_span * chnn.activation.value(z.astype(np.float64))
+    return Ensemble(z / steepness, outputs, speed < 1e-3, time)
+
+
+def _advance(
+    velocity: Callable[[Floats, Any, Floats], None],
+    ends: Floats,
+    runs: np.ndarray,
+    times: Floats,
+    speeds: Floats,
+    end: float,
+    tolerance: float,
+    until_rest: bool,
+) -> Iterator[float]:
+    """Take some rows of `ends` to the time `end`, or to rest, and fill in their `times` and their last `speeds`.
+
+    Each step yields the share of the time that is done.
+    """
+    z = np.ascontiguousarray(ends[runs].T)  # a column for each run, so that sums over neurons go along whole rows
+    tableau = [np.array(row, z.dtype) for row in _TABLEAU]
+    slopes = np.empty((7, *z.shape), z.dtype)
+    velocity(z, runs, slopes[0])
+    time = np.zeros(len(runs))
+    step = np.minimum(tolerance**0.2 / (1e-9 + np.abs(slopes[0]).max(axis=0).astype(np.float64)), min(end, 0.5))
+    while runs.size:
+        flat, lengths = slopes.reshape(7, -1), step.astype(z.dtype)
+        for k, row in enumerate(tableau[:-1], 1):
+            ahead = (row @ flat[:k]).reshape(z.shape)
+            ahead *= lengths
+            ahead += z
+            velocity(ahead, runs, slopes[k])
+        scale = np.abs(ahead)
+        scale += 1
+        error = (tableau[-1] @ flat).reshape(z.shape) / scale
+        excess = step * np.sqrt(np.einsum("ij,ij->j", error, error) / len(z)) / tolerance + 1e-10
+        refused = np.flatnonzero(~(excess <= 1))
+        ahead[:, refused], slopes[6][:, refused] = z[:, refused], slopes[0][:, refused]
+        z, slopes[0], time = ahead, slopes[6], time + step * (excess <= 1)
+        step = np.minimum(
+            step * np.clip(0.9 * np.nan_to_num(excess, nan=1e9) ** -0.2, 0.2, 10), np.minimum(end - time, 3)
+        )
+
+        done = step < 1e-12 * end
+        if until_rest:
+            done |= (np.abs(slopes[0]) / scale).max(axis=0) < min(10 * tolerance, 1e-4)
+        # Dropping finished runs costs a copy, so they idle, with steps of zero, until there are enough of them.
+        step[done] = 0.0
+        if 8 * done.sum() >= len(runs):
+            ends[runs[done]], times[runs[done]] = z[:, done].T, time[done]
+            speeds[runs[done]] = (np.abs(slopes[0][:, done]) / (1 + np.abs(z[:, done]))).max(axis=0)
+            going, first = ~done, slopes[0]
+            runs, time, step, z = runs[going], time[going], step[going], z.compress(going, axis=1)
+            slopes = np.empty((7, *z.shape), z.dtype)
+            slopes[0] = first[:, going]
+        yield float(time.min(initial=end)) / end

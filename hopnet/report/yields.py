@@ -1,0 +1,84 @@
+"""The folder that `hopnet yield` writes."""
+
+import io
+import json
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from hopnet.files.designs import Design
+from hopnet.files.output import write_folder
+from hopnet.files.saving import design_text
+from hopnet.report.run import stamp
+from hopnet.studies.yields import Share, Yield
+
+FILES = ("result.json", "boards.csv", "report.html", "design.toml")
+
+
+@dataclass(frozen=True, eq=False)
+class YieldReport:
+    """A study with what was found about it. `in_ngspice` says whether each board that was run again passed there."""
+
+    design: Design
+    study: Yield
+    by_damage: dict[int, Share]
+    by_tolerance: dict[float, Share]
+    critical_parts: dict[str, float]
+    in_ngspice: dict[int, bool]
+
+    @property
+    def disagreements(self) -> list[int]:
+        return [k for k, passed in self.in_ngspice.items() if passed != self.study.results["passed"][k]]
+
+    def lines(self) -> list[str]:
+        trials, names = self.study.trials, self.study.names
+        if trials.u0 is None:
+            which = "every pattern" if trials.every_pattern else "its pattern"
+            test = f"recalls {which} from a cue with {trials.damage} bit{'s' * (trials.damage != 1)} wrong"
+        else:
+            test = f"recalls pattern {names[0]} from the cue" if names else "ends where the ideal equation does"
+        lines = [
+            f"Yield: {self.study.share}.",
+            f"A board passes when, in the fast engine and with resistors within "
+            f"{100 * (trials.tolerances.resistor or 0):g}%, it {test}.",
+        ]
+        if self.critical_parts:
+            lines.append(f"The parts that matter most: {', '.join(list(self.critical_parts)[:6])}.")
+        if self.in_ngspice:
+            numbers, differing = ", ".join(map(str, self.in_ngspice)), ", ".join(map(str, self.disagreements))
+            verdict = f"disagrees on {differing}" if differing else "agrees on each"
+            lines.append(f"Boards {numbers}, the most marginal among them, were run again in ngspice, which {verdict}.")
+        return lines
+
+    def save(self, folder: Path, force: bool = False) -> dict[str, Any]:
+        """Write the figures, each board's result, the report and the design; and give the figures."""
+        from matplotlib.figure import Figure
+
+        from hopnet.plots.yields import overview
+        from hopnet.report.page import page
+
+        study, board = self.study, self.study.trials.board
+        figures = stamp(self.design) | study.to_dict()
+        figures["by_damage"] = {str(count): share.to_dict() for count, share in self.by_damage.items()}
+        figures["by_tolerance"] = {str(x): share.to_dict() for x, share in self.by_tolerance.items()}
+        figures["critical_parts"] = self.critical_parts
+        figures["ngspice"] = {"boards": list(self.in_ngspice), "disagreements": self.disagreements}
+        table = io.StringIO()
+        columns = np.column_stack(
+            [np.arange(len(study.results)), *(study.results[name] for name in ("passed", "pattern", "margin", "time"))]
+        )
+        np.savetxt(table, columns, "%d,%d,%d,%.4f,%.4g", header="board,passed,pattern,margin,time", comments="")
+        chart = None
+        if self.by_tolerance:
+            chart = overview(
+                study.by_pattern, self.by_damage, self.by_tolerance, Figure((10, 3.2), layout="constrained")
+            )
+        html = page(
+            "yield.html", report=self, design=self.design, board=board, chart=chart, tolerances=study.trials.tolerances
+        )
+        design = replace(self.design, circuit=self.design.circuit | board.options.keys())
+        contents = (json.dumps(figures, indent=1) + "\n", table.getvalue(), html, design_text(design))
+        write_folder(folder, dict(zip(FILES, contents, strict=True)), force)
+        return figures

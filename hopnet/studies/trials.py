@@ -1,0 +1,173 @@
+"""Boards drawn within their tolerances, and the test that each must pass.
+
+A board is fixed by the seed and its number.
+"""
+
+import math
+from dataclasses import dataclass, fields, replace
+from functools import cached_property
+
+import numpy as np
+
+from hopnet.continuous.start import cue_level
+from hopnet.continuous.transient import UNDECIDED_BAND
+from hopnet.errors import InputError
+from hopnet.hardware.board import Board
+from hopnet.hardware.catalog import MATCHED_NPN
+from hopnet.hardware.devices import VARYING, Capacitor, Device, IdealOpAmp, Npn, OpAmp, Reference, Resistor
+from hopnet.hardware.equations import Values
+from hopnet.hardware.kit import Part
+from hopnet.inputs import Flags, Floats, frozen
+
+RESULT = np.dtype([("passed", "?"), ("pattern", "i4"), ("margin", "f4"), ("time", "f4")])
+"""What is kept of each board: whether it passed, its (worst) pattern, its least output on the right side, and how many
+time constants it took."""
+SERIES_TOLERANCE = {"E12": 0.1, "E24": 0.05, "E48": 0.02, "E96": 0.01, "E192": 0.005, "exact": 0.01}
+INTERIOR_BAND = 0.1
+INPUTS, TEMPERATURE = "inputs", "temperature"
+
+
+@dataclass(frozen=True)
+class Tolerances:
+    """How parts scatter. Shares and `temperature` (in kelvin) bound even distributions; volts are standard deviations.
+
+    By default `resistor` is the usual one of the board's series, and `offset` is the op-amp's typical figure.
+    """
+
+    resistor: float | None = None
+    capacitor: float = 0.05
+    reference: float = 0.005
+    offset: float | None = None
+    pair_mismatch: float = 70e-6
+    tail_mismatch: float = 3e-3
+    temperature: float = 10.0
+
+    def __post_init__(self) -> None:
+        for each in fields(self):
+            value, most = getattr(self, each.name), 100 if each.name == TEMPERATURE else 0.9
+            if value is not None and not 0 <= value <= most:
+                raise InputError(
+                    f"the {each.name} tolerance is {value:g}; give 0 to {most:g}, writing one per cent as 1%"
+                )
+
+    def resolved(self, board: Board) -> "Tolerances":
+        resistor = SERIES_TOLERANCE[board.options.series] if self.resistor is None else self.resistor
+        return replace(
+            self, resistor=resistor, offset=abs(board.kit.opamp.offset) if self.offset is None else self.offset
+        )
+
+    def of(self, device: Device) -> float | None:
+        """The scatter of a device, if it has any."""
+        if isinstance(device, Npn):
+            return self.pair_mismatch / math.sqrt(2) if device.name == MATCHED_NPN.name else self.tail_mismatch
+        return {
+            Resistor: self.resistor,
+            Capacitor: self.capacitor,
+            Reference: self.reference,
+            OpAmp: self.offset,
+            IdealOpAmp: None,
+        }.get(type(device))
+
+
+@dataclass(frozen=True, eq=False)
+class Trials:
+    """Each board starts from `u0` and must reach the one row of `targets`; or, without `u0`, must recall a stored
+    pattern from a cue with `damage` bits wrong. Boards take the patterns in turn, unless each gets `every_pattern`.
+    """
+
+    board: Board
+    tolerances: Tolerances
+    seed: int
+    targets: Floats
+    u0: Floats | None = None
+    damage: int = 0
+    every_pattern: bool = False
+
+    @cached_property
+    def _shapes(self) -> dict[str, tuple[int, ...]]:
+        """The shape of each group of deviates, in the order in which they are drawn."""
+        values = self.board.values
+        roles = {
+            role: own.shape[1:]
+            for role, own in values.figures.items()
+            if self.tolerances.of(values.devices[role]) is not None
+        }
+        return {INPUTS: self.board.input_ohms.shape, TEMPERATURE: (1,)} | roles
+
+    def _is_normal(self, group: str) -> bool:
+        return isinstance(self.board.values.devices.get(group), OpAmp | Npn)
+
+    def deviates(self, numbers: range | list[int]) -> dict[str, Floats]:
+        """For each group, a row for each board, with a mean of zero and a variance of one."""
+        ends = np.cumsum([math.prod(shape) for shape in self._shapes.values()])
+        normal = np.repeat([self._is_normal(group) for group in self._shapes], np.diff(ends, prepend=0)).nonzero()[0]
+        drawn = np.empty((len(numbers), ends[-1]))
+        for row, number in zip(drawn, numbers, strict=True):
+            random = np.random.default_rng([self.seed, number, 0])
+            row[:] = random.uniform(-math.sqrt(3), math.sqrt(3), len(row))
+            row[normal] = random.standard_normal(len(normal))
+        groups = np.split(drawn, ends[:-1], axis=1)
+        return {
+            name: group.reshape(-1, *shape) for (name, shape), group in zip(self._shapes.items(), groups, strict=True)
+        }
+
+    def _drawn(self, numbers: range | list[int]) -> tuple[Values, Floats]:
+        """The values and the input resistors of some boards."""
+        deviates, nominal, tolerances = self.deviates(numbers), self.board.values, self.tolerances
+        ohms = self.board.input_ohms * (1 + (tolerances.resistor or 0.0) / math.sqrt(3) * deviates.pop(INPUTS))
+        celsius = nominal.celsius + tolerances.temperature / math.sqrt(3) * deviates.pop(TEMPERATURE)
+        figures = dict(nominal.figures)
+        for role, deviate in deviates.items():
+            scatter = (tolerances.of(nominal.devices[role]) or 0.0) * deviate
+            figures[role] = scatter if self._is_normal(role) else figures[role] * (1 + scatter / math.sqrt(3))
+        return replace(nominal, figures=figures, celsius=celsius), ohms
+
+    def specimen(self, number: int) -> Board:
+        """One drawn board, part for part."""
+        values, ohms = self._drawn([number])
+
+        def drawn(part: Part) -> Device:
+            if part.role not in self._shapes:
+                return part.device
+            return replace(part.device, **{VARYING[type(part.device)]: float(values[part.role][0, part.neuron or 0])})  # type: ignore[arg-type]
+
+        kit = replace(self.board.kit, celsius=float(values.celsius.item()))
+        return replace(self.board.with_devices(drawn), input_ohms=frozen(ohms[0]), kit=kit)
+
+    def cues(self, number: int) -> tuple[list[int], Floats]:
+        """The targets that one board is tested on, and the starting potentials for each."""
+        if self.u0 is not None:
+            return [0], self.u0[None]
+        network, random = self.board.network, np.random.default_rng([self.seed, number, 1])
+        patterns = list(range(len(self.targets))) if self.every_pattern else [number % len(self.targets)]
+        signs = np.sign(self.targets[patterns] - network.middle)
+        for row in signs:
+            row[random.permutation(network.size)[: self.damage]] *= -1
+        return patterns, cue_level(network) * signs
+
+    def margins(self, outputs: Floats, settled: Flags | bool, patterns: np.ndarray | list[int]) -> Floats:
+        """How far the worst output of each run is from failing. A run passes if this is above zero."""
+        network = self.board.network
+        wanted, got = ((each - network.middle) / network.half_span for each in (self.targets[patterns], outputs))
+        # An output that is meant to rest near the middle has no side, and must come near its place instead.
+        sided = np.abs(wanted) > INTERIOR_BAND
+        least = np.where(sided, np.sign(wanted) * got - UNDECIDED_BAND, INTERIOR_BAND - np.abs(got - wanted)).min(
+            axis=-1
+        )
+        return np.where(settled, least, np.minimum(least, 0.0))
+
+    def run(self, numbers: range) -> np.ndarray:
+        """The RESULT of each of some boards, from the fast engine."""
+        from hopnet.fast.engine import Batch
+
+        values, ohms = self._drawn(numbers)
+        patterns, u0 = map(np.array, zip(*map(self.cues, numbers), strict=True))
+        ends = Batch(self.board, values, (1 / ohms).sum(axis=1)).settle(u0)
+        margins = self.margins(ends.outputs, ends.settled, patterns)
+        worst = np.arange(len(numbers)), margins.argmin(axis=1)
+        columns = (margins[worst] > 0, patterns[worst], margins[worst], ends.time.max(axis=1))
+        return np.array(np.rec.fromarrays(columns, dtype=RESULT))
+
+    def part_name(self, group: str, place: list[int]) -> str:
+        """The reference of the part that one deviate belongs to."""
+        return self.board.input_reference(*place) if group == INPUTS else group.replace("#", str(place[0] + 1))

@@ -1,0 +1,255 @@
+"""The share of boards that work when their parts scatter."""
+
+import math
+from collections.abc import Iterable
+from dataclasses import asdict, dataclass, replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from hopnet.continuous.ode import solve
+from hopnet.continuous.start import starting_potentials
+from hopnet.errors import InputError
+from hopnet.hardware.board import Board
+from hopnet.inputs import whole
+from hopnet.memory.store import Memory
+from hopnet.spice.deck import Deck, netlist
+from hopnet.spice.engine import DEFAULT_TIMEOUT
+from hopnet.studies import engines
+from hopnet.studies.batches import Runner
+from hopnet.studies.trials import INPUTS, Tolerances, Trials
+from hopnet.studies.workers import stoppable_threads
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+MAX_BOARDS = 100_000_000
+TOLERANCE_STEPS = (0.001, 0.01, 0.02, 0.05, 0.1, 0.2)
+BLAME_BOARDS = 1000
+
+
+@dataclass(frozen=True)
+class Share:
+    """`passed` of `boards`."""
+
+    passed: int
+    boards: int
+
+    @classmethod
+    def of(cls, results: np.ndarray) -> "Share":
+        return cls(int(results["passed"].sum()), len(results))
+
+    @property
+    def value(self) -> float:
+        return self.passed / self.boards
+
+    @property
+    def interval(self) -> tuple[float, float]:
+        """The exact (Clopper-Pearson) 95% confidence interval."""
+        from scipy.special import betaincinv
+
+        failed = self.boards - self.passed
+        low = betaincinv(self.passed, failed + 1, 0.025) if self.passed else 0.0
+        return float(low), float(betaincinv(self.passed + 1, failed, 0.975) if failed else 1.0)
+
+    def to_dict(self) -> dict[str, Any]:
+        return {"yield": self.value, "interval": list(self.interval), "boards": self.boards}
+
+    def __str__(self) -> str:
+        low, high = self.interval
+        return f"{self.value:.2%} of {self.boards:,} boards (95% interval {low:.2%} to {high:.2%})"
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Yield:
+    """`results` has a record for each board, by its number: `passed`, `pattern`, `margin` and `time`."""
+
+    trials: Trials
+    results: np.ndarray
+    runner: Runner
+    names: tuple[str, ...]
+
+    @property
+    def share(self) -> Share:
+        return Share.of(self.results)
+
+    @property
+    def by_pattern(self) -> dict[str, Share]:
+        """Where each board gets every pattern, a failure counts against its worst pattern only."""
+        shares = {}
+        for k, name in enumerate(self.names):
+            own = self.results[self.results["pattern"] == k]
+            boards = len(self.results) if self.trials.every_pattern else len(own)
+            if boards:
+                shares[name] = Share(boards - int((~own["passed"]).sum()), boards)
+        return shares
+
+    def _varied(self, label: str, boards: int | None, **changes: Any) -> Share:
+        count = boards or min(len(self.results), max(len(self.results) // 10, 50), 500)
+        return Share.of(self.runner.results(replace(self.trials, **changes), count, label))
+
+    def against_tolerance(
+        self, shares: Iterable[float] = TOLERANCE_STEPS, boards: int | None = None
+    ) -> dict[float, Share]:
+        """The yield at other resistor tolerances, from the same draws scaled, and by default from fewer boards."""
+        scatter = self.trials.tolerances
+        return {x: self._varied(f"tolerance {x:.1%}", boards, tolerances=replace(scatter, resistor=x)) for x in shares}
+
+    def against_damage(self, counts: Iterable[int] | None = None, boards: int | None = None) -> dict[int, Share]:
+        """The yield over all stored patterns for other numbers of wrong cue bits.
+
+        Empty unless the network is a Memory.
+        """
+        memory = self.trials.board.network
+        if not isinstance(memory, Memory):
+            return {}
+        counts = sorted({round(memory.size * x) for x in np.linspace(0, 0.4, 6)}) if counts is None else counts
+        return {k: self._varied(f"{k} wrong", boards, targets=memory.patterns, u0=None, damage=k) for k in counts}
+
+    def critical_parts(self, most: int = 10) -> dict[str, float]:
+        """The parts that matter most, with how far each lies from nominal on failing boards, in standard deviations.
+
+        Where few fail, those with the least margin count too. Only what stands out from chance is listed.
+        """
+        failed, count = int((~self.results["passed"]).sum()), len(self.results)
+        # Of a design that mostly fails, the boards that pass say more, with the opposite sign.
+        sign = 1 if 2 * failed <= count else -1
+        taken = min(
+            max(min(failed, count - failed), count // 20), BLAME_BOARDS, 2**25 // self.trials.board.input_ohms.size
+        )
+        if taken < 5:
+            return {}
+        order = np.argsort(sign * self.results["margin"], kind="stable")[: max(taken, min(failed, count - failed))]
+        deviates = self.trials.deviates(np.sort(order)[:taken].tolist())
+        present = {part.reference for own in self.trials.board.neurons for part in own}
+        chance = (math.sqrt(2 * math.log(sum(group[0].size for group in deviates.values()))) + 0.7) / math.sqrt(taken)
+        found = {}
+        for group, values in deviates.items():
+            shifts = sign * values.mean(axis=0) * (np.isfinite(self.trials.board.input_ohms) if group == INPUTS else 1)
+            for place in np.argwhere(np.abs(shifts) > chance).tolist():
+                if "#" not in group or self.trials.part_name(group, place) in present:
+                    found[self.trials.part_name(group, place)] = float(shifts[tuple(place)])
+        return dict(sorted(found.items(), key=lambda entry: -abs(entry[1]))[:most])
+
+    def netlist(self, number: int) -> Deck:
+        """The deck of one drawn board, with the cue on which it did worst."""
+        return board_netlist(self.trials, number)
+
+    def marginal_boards(self, count: int) -> list[int]:
+        """Boards worth a second opinion: of those that pass and those that fail, the slowest to decide and
+        the first.
+        """
+        picks = []
+        for verdict in (True, False):
+            own = np.flatnonzero(self.results["passed"] == verdict)
+            slowest = own[np.argsort(-self.results["time"][own], kind="stable")]
+            picks.append([int(k) for pair in zip(slowest[:count], own[:count], strict=True) for k in pair])
+        interleaved = sorted(((rank, k) for own in picks for rank, k in enumerate(own)), key=lambda entry: entry[0])
+        return list(dict.fromkeys(k for _, k in interleaved))[:count]
+
+    def confirm(self, numbers: Iterable[int], timeout: float = DEFAULT_TIMEOUT) -> dict[int, bool]:
+        """Whether each of some boards passes in ngspice."""
+
+        def passes(number: int) -> bool:
+            patterns, cues = self.trials.cues(number)
+            board, duration = self.trials.specimen(number), min(float(self.results["time"][number]) + 2, 50)
+            for pattern, u0 in zip(patterns, cues, strict=True):
+                run = engines.run(board, u0, duration, "spice", timeout)
+                run = run if run.settled or duration == 50 else engines.run(board, u0, 50, "spice", timeout)
+                if self.trials.margins(run.final[None], run.settled, [pattern])[0] <= 0:
+                    return False
+            return True
+
+        numbers = list(numbers)
+        with stoppable_threads() as threads:
+            return dict(zip(numbers, threads.map(passes, numbers), strict=True))
+
+    def plot(self, figure: "Figure | None" = None) -> "Figure":
+        """Draw the yield by pattern, against cue damage and against tolerance. This runs the smaller studies."""
+        from hopnet.plots.yields import overview
+
+        return overview(self.by_pattern, self.against_damage(), self.against_tolerance(), figure)
+
+    def to_dict(self) -> dict[str, Any]:
+        return self.share.to_dict() | {
+            "engine": "fast",
+            "seed": self.trials.seed,
+            "damage": self.trials.damage if self.trials.u0 is None else None,
+            "tolerances": asdict(self.trials.tolerances),
+            "by_pattern": {name: share.to_dict() for name, share in self.by_pattern.items()},
+            "first_failures": np.flatnonzero(~self.results["passed"])[:100].tolist(),
+        }
+
+    def __repr__(self) -> str:
+        return f"<Yield: {self.share}>"
+
+
+def board_netlist(trials: Trials, number: int) -> Deck:
+    """The deck of one drawn board, with the cue on which it does worst."""
+    patterns, cues = trials.cues(whole(number, "a board's number", least=0))
+    (result,) = trials.run(range(number, number + 1))
+    u0, duration = cues[patterns.index(result["pattern"])], float(result["time"]) + 2
+    return netlist(trials.specimen(number), u0=u0, duration=duration, name=f"board {number}")
+
+
+def plan_trials(
+    board: Board,
+    start: ArrayLike | None = None,
+    *,
+    u0: ArrayLike | None = None,
+    damage: int | None = None,
+    every_pattern: bool = False,
+    tolerances: Tolerances | None = None,
+    seed: int = 0,
+) -> tuple[Trials, tuple[str, ...]]:
+    """The trials that the arguments of `yield_study` describe, and the names of their targets."""
+    network, scatter, seed = board.network, (tolerances or Tolerances()).resolved(board), whole(seed, "seed", least=0)
+    damaged = damage is not None or every_pattern
+    if isinstance(network, Memory) and (damaged or (start is None and u0 is None)):
+        wrong = round(network.size / 10) if damage is None else whole(damage, "damage", 0, network.size)
+        return Trials(board, scatter, seed, network.patterns, None, wrong, every_pattern), network.names
+    if damaged:
+        raise InputError("damaged cues need stored patterns; give a design file with patterns, or a cue with --start")
+    potentials = starting_potentials(network, start, u0, seed)
+    if isinstance(network, Memory):
+        k = int(((network.patterns - network.middle) @ potentials).argmax())
+        return Trials(board, scatter, seed, network.patterns[[k]], potentials), (network.names[k],)
+    ideal = solve(board.chnn, potentials)
+    if not ideal.settled or ideal.on_saddle.any():
+        raise InputError("from this start the ideal equation reaches no stable state for boards to match; try another")
+    return Trials(board, scatter, seed, ideal.final[None], potentials), ()
+
+
+def yield_study(
+    board: Board,
+    start: ArrayLike | None = None,
+    *,
+    boards: int = 1000,
+    u0: ArrayLike | None = None,
+    damage: int | None = None,
+    every_pattern: bool = False,
+    tolerances: Tolerances | None = None,
+    seed: int = 0,
+    workers: int | None = None,
+    scheduler: str | None = None,
+    checkpoint: str | Path | None = None,
+) -> Yield:
+    """Draw `boards` specimens of a board and run each in the fast engine.
+
+    A Memory's board passes when it recalls the stored pattern nearest to the cue `start`. With `damage`, or with no
+    cue, each board instead gets one of the patterns (or `every_pattern`) with that many bits wrong, by default a
+    tenth. Any other board passes when it ends where the ideal equation does.
+
+    `workers` are local threads, and `scheduler` is a Dask cluster's address. With a `checkpoint` folder an interrupted
+    study resumes. None of the three changes the results.
+    """
+    count = whole(boards, "boards", most=MAX_BOARDS)
+    trials, names = plan_trials(
+        board, start, u0=u0, damage=damage, every_pattern=every_pattern, tolerances=tolerances, seed=seed
+    )
+    runner = Runner(
+        workers and whole(workers, "workers", most=1024), scheduler, None if checkpoint is None else Path(checkpoint)
+    )
+    return Yield(trials, runner.results(trials, count), runner, names)
