@@ -18,7 +18,7 @@ import hopnet
 from benchmarks.clock import best_time
 
 STARTS, GAIN, END = 1000, 4.0, 10.0
-TOLERANCES = 10.0 ** -np.arange(2, 10.1, 0.5)
+TOLERANCES = [float(f"{first}e-{power}") for power in range(2, 11) for first in (3, 1)]
 
 
 def with_hopnet(weights, u0, tolerance):
@@ -56,7 +56,7 @@ def with_scipy(weights, u0, tolerance, method="RK45"):
 
 def at_accuracy(make, weights, u0, truth, wanted):
     """The time at the loosest tolerance that puts 99 runs in 100 within `wanted` of the truth."""
-    for tolerance in TOLERANCES[10 * wanted >= TOLERANCES]:
+    for tolerance in TOLERANCES:
         solve = make(weights, u0, tolerance)
         if np.quantile(np.abs(solve() - truth).max(axis=1), 0.99) <= wanted:
             return best_time(solve, 1 if make is with_scipy else 7)

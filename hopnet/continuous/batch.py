@@ -16,7 +16,7 @@ from hopnet.inputs import Flags, Floats, positive, real_array
 from hopnet.network import Network
 from hopnet.progress import progress
 
-BLOCK_VALUES = 16_384
+BLOCK_BYTES = 2**16
 """The potentials that are advanced together: few enough for every stage to stay in the processor's cache."""
 SINGLE_PRECISION_ABOVE = 1e-5
 
@@ -97,7 +97,7 @@ def integrate_many(
 
     z = (rows * steepness).astype(kind)
     time, speed = np.empty((2, len(z)))
-    blocks = np.array_split(np.arange(len(z)), math.ceil(len(z) / max(BLOCK_VALUES // network.size, 128)))
+    blocks = np.array_split(np.arange(len(z)), math.ceil(len(z) / max(BLOCK_BYTES // z[0].nbytes, 128)))
     with progress("ode") as advance:
         for k, runs in enumerate(blocks):
             for share in _advance(velocity, z, runs, time, speed, end, tolerance, duration is None):
@@ -124,7 +124,7 @@ def _advance(
     tableau = [np.array(row, z.dtype) for row in _TABLEAU]
     slopes = np.empty((7, *z.shape), z.dtype)
     velocity(z, runs, slopes[0])
-    time = np.zeros(len(runs))
+    time, last_excess = np.zeros(len(runs)), np.ones(len(runs))
     step = np.minimum(tolerance**0.2 / (1e-9 + np.abs(slopes[0]).max(axis=0).astype(np.float64)), min(end, 0.5))
     while runs.size:
         flat, lengths = slopes.reshape(7, -1), step.astype(z.dtype)
@@ -135,14 +135,16 @@ def _advance(
             velocity(ahead, runs, slopes[k])
         scale = np.abs(ahead)
         scale += 1
-        error = (tableau[-1] @ flat).reshape(z.shape) / scale
+        error = (tableau[-1] @ flat).reshape(z.shape)
+        error /= scale
         excess = step * np.sqrt(np.einsum("ij,ij->j", error, error) / len(z)) / tolerance + 1e-10
         refused = np.flatnonzero(~(excess <= 1))
-        ahead[:, refused], slopes[6][:, refused] = z[:, refused], slopes[0][:, refused]
+        if refused.size:
+            ahead[:, refused], slopes[6][:, refused] = z[:, refused], slopes[0][:, refused]
         z, slopes[0], time = ahead, slopes[6], time + step * (excess <= 1)
-        step = np.minimum(
-            step * np.clip(0.9 * np.nan_to_num(excess, nan=1e9) ** -0.2, 0.2, 10), np.minimum(end - time, 3)
-        )
+        # Weighing in the last step's error too (a PI controller) avoids nearly all refused steps.
+        factor = np.fmax(0.85 * excess**-0.14 * last_excess**0.08, 0.2)
+        step, last_excess = np.minimum(step * factor, np.minimum(end - time, 3)), np.fmax(np.fmin(excess, 1), 1e-4)
 
         done = step < 1e-12 * end
         if until_rest:
@@ -153,7 +155,8 @@ def _advance(
             ends[runs[done]], times[runs[done]] = z[:, done].T, time[done]
             speeds[runs[done]] = (np.abs(slopes[0][:, done]) / (1 + np.abs(z[:, done]))).max(axis=0)
             going, first = ~done, slopes[0]
-            runs, time, step, z = runs[going], time[going], step[going], z.compress(going, axis=1)
+            runs, time, step, last_excess = runs[going], time[going], step[going], last_excess[going]
+            z = z.compress(going, axis=1)
             slopes = np.empty((7, *z.shape), z.dtype)
-            slopes[0] = first[:, going]
+            first.compress(going, axis=1, out=slopes[0])
         yield float(time.min(initial=end)) / end

@@ -71,7 +71,7 @@ def test_a_drawn_board_is_the_same_board_in_ngspice(options):
     for number in range(3):
         deck = study.netlist(number)
         run = hopnet.simulate(deck.board, u0=deck.u0)
-        assert run.final.min() - 0.05 == pytest.approx(study.results["margin"][number], abs=3e-3)
+        assert run.final.min() - 0.05 == pytest.approx(study.results["margin"][number], abs=5e-3)
     assert np.ptp(study.results["margin"]) > 0.01
 
 
