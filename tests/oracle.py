@@ -14,6 +14,7 @@ FUNCTIONS = {
     "tanh": np.tanh,
     "atan": lambda x: 2 / np.pi * np.arctan(np.pi * x / 2),
     "linear-clip": lambda x: np.clip(x, -1, 1),
+    "linear": lambda x: x,
 }
 
 

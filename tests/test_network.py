@@ -57,7 +57,7 @@ def test_an_activation_agrees_with_its_slope_and_integral(name):
     )
     by_parts = [t * oracle.FUNCTIONS[name](t) - quad(oracle.FUNCTIONS[name], 0, t)[0] for t in x]
     assert activation.inverse_integral(x) == pytest.approx(by_parts, abs=1e-7)
-    huge = np.array([-1e200, 1e200])
+    huge = np.array([-1, 1]) * (1e200 if activation.bounded else 1e150)  # x^2 / 2 itself must fit a float
     assert np.isfinite([activation.value(huge), activation.slope(huge), activation.inverse_integral(huge)]).all()
 
 

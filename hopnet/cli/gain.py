@@ -53,7 +53,7 @@ def sweep(
         check_target(output, force)
     result = sweep_design(design, gains, within=within, engine=engine, timeout=timeout)
     sentences = [line for sentence in sweep_account(result) for line in textwrap.wrap(sentence, 110)]
-    lines = [f"{design.name}: {design.network.size} neurons", *table(result), "", *sentences]
+    lines = [f"{design.name}, with times in time constants", *table(result), "", *sentences]
     if output is not None:
         save_figure(result.plot(), output, force=force)
         lines.append(f"Wrote {output}")

@@ -37,7 +37,7 @@ class Equilibrium:
     @cached_property
     def eigenvalues(self) -> NDArray[np.complex128]:
         """Those of `-I + W diag(dv/du)`, for each time constant, with the fastest growth first."""
-        return np.sort_complex(np.linalg.eigvals(self.chnn.jacobian(self.potentials)))[::-1]
+        return np.sort(np.linalg.eigvals(self.chnn.jacobian(self.potentials)).astype(np.complex128))[::-1]
 
     @property
     def growing_modes(self) -> int:

@@ -10,7 +10,9 @@ REPEATS = 0.02
 WATCHED_NEURONS = 16
 PROBES = 400
 MOST_TRIED_PERIODS = 16
-LEAST_TURNS = 4
+LEAST_TURNS = 5
+STEADY = 0.6
+"""The least ratio between the earlier and later extents of a run that neither fades nor swells."""
 
 
 def growth_rate(chnn: CHNN) -> float:
@@ -43,12 +45,15 @@ def period(time: Floats, potentials: Floats) -> float | None:
 def wanders(time: Floats, potentials: Floats) -> bool:
     """Whether the second half of a run keeps turning, and neither dies away nor spirals steadily in or out."""
     u, end = _watched(time, potentials), time[-1]
-    _, misses = _returns(time, u)
     earlier, later = _extent(time, u, end / 2, 0.75 * end), _extent(time, u, 0.75 * end, end)
-    if len(misses) < LEAST_TURNS or not 0.7 * earlier < later < earlier / 0.7:
+    # Irregular motion has lulls, so swelling is judged against all that went before.
+    steady = STEADY * earlier < later < _extent(time, u, 0, 0.75 * end) / STEADY
+    rising = np.diff(_at(np.linspace(end / 2, end, PROBES), time, u), axis=0) > 0
+    if np.median(np.diff(rising, axis=0).sum(axis=0)) < LEAST_TURNS or not steady:
         return False
-    # On a spiral, each earlier turn passes farther from the end than the one after it.
-    return bool((np.diff(misses) < -REPEATS * later).any())
+    # On a spiral, each earlier turn passes a little farther from the end than the one after it.
+    steps = np.diff(_returns(time, u)[1], prepend=0.0) / later
+    return not (steps.size and ((steps > -REPEATS) & (steps < 1 - STEADY)).all())
 
 
 def _watched(time: Floats, potentials: Floats) -> Floats:

@@ -25,7 +25,7 @@ class Landscape:
     """The energy and the motion of one or two neurons, in their outputs.
 
     `energy[j, i]` is at the outputs `(axis[i], axis[j])`. `directions` are unit vectors along `dv/dt` at `places`.
-    `paths` are runs from a ring of starts.
+    `paths` are runs from two rings of starts.
     """
 
     axis: Floats
@@ -67,7 +67,8 @@ def landscape(chnn: CHNN, neurons: list[int], held: Floats) -> Landscape:
 
     angles = 2 * np.pi * (np.arange(PATHS) + 0.35) / PATHS
     ring = np.column_stack([np.cos(angles), np.sin(angles)])
-    starts = network.middle + 0.9 * network.half_span * ring / np.abs(ring).max(axis=1, keepdims=True)
+    radii = np.resize([0.9, 0.4], PATHS) / np.abs(ring).max(axis=1)
+    starts = network.middle + network.half_span * radii[:, None] * ring
     paths = []
     if len(neurons) == 2:  # unconnected copies of the pair run in one go, at little more than the cost of one
         paths = np.hsplit(
@@ -90,4 +91,4 @@ def basin_map(chnn: CHNN, neurons: list[int], u0: Floats) -> BasinMap:
     y = y if len(neurons) == 2 else y[[0, -1]]
     starts = np.tile(u0, (x.size * y.size, 1))
     starts[:, neurons] = np.stack(np.meshgrid(x, y), axis=-1).reshape(-1, 2)[:, : len(neurons)]
-    return BasinMap(x, y, basins(chnn, starts))
+    return BasinMap(x, y, basins(chnn.network, starts, gain=chnn.gain, activation=chnn.activation.name))

@@ -133,8 +133,11 @@ class Transient:
     @property
     def undecided(self) -> Flags:
         """The neurons whose end sign means nothing: on a saddle, or within 5% of the middle."""
-        network = self.chnn.network
-        return self.on_saddle | (np.abs(self.final - network.middle) < UNDECIDED_BAND * network.half_span)
+        return self.on_saddle | self._at_middle
+
+    @property
+    def _at_middle(self) -> Flags:
+        return np.abs(self.final - self.chnn.network.middle) < UNDECIDED_BAND * self.chnn.network.half_span
 
     @property
     def corner(self) -> Floats:
@@ -147,9 +150,17 @@ class Transient:
         return float(np.abs(self.final - self.corner).max())
 
     @property
-    def energy_gap(self) -> float:
-        """The energy at the end, less the discrete energy of `corner`."""
-        return float(self.energy[-1] - self.chnn.network.energy(self.corner))
+    def corner_energy(self) -> float | None:
+        """The discrete energy of `corner`; None if it depends on which way an output at the middle leans."""
+        network, torn = self.chnn.network, self._at_middle
+        coupled = np.triu(network.weights + network.weights.T, 1)[np.ix_(torn, torn)].any()
+        pushed = np.abs(network.field(np.where(torn, network.middle, self.corner))) > network.field_noise
+        return None if coupled or pushed[torn].any() else float(network.energy(self.corner))
+
+    @property
+    def energy_gap(self) -> float | None:
+        """The energy at the end, less `corner_energy`."""
+        return None if (corner := self.corner_energy) is None else float(self.energy[-1]) - corner
 
     @property
     def state(self) -> Floats:

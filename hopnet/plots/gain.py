@@ -75,11 +75,11 @@ def settling(sweep: "Sweep", gain: float | None = None) -> Scene:
 
 def circuit_error(sweep: "Sweep", gain: float | None = None) -> Scene:
     errors = _floored([point.max_error for point in sweep.points])  # type: ignore[arg-type]
-    path, y = xy(sweep.gains, errors), Axis.around("largest error", errors, log=True)
+    path, y = xy(sweep.gains, errors), Axis.around("largest error over time", errors, log=True)
     flagged = [bool(point.board and point.board.findings) for point in sweep.points]
     marks = [
-        Mark(replace(EQUATION, colour=ORANGE), [path]),
-        Mark(ENDS["circuit"], [path], LABELS[sweep.engine]),
+        Mark(replace(EQUATION, colour=ORANGE), [path], LABELS[sweep.engine]),
+        Mark(Pen("o", ORANGE, 5), [path]),
         Mark(Pen("D", INK, 8), [path[flagged]], "fails a design check"),
     ]
     return against_gain(sweep, "The circuit against the equation", y, marks, gain)
@@ -97,13 +97,15 @@ def energy_split(sweep: "Sweep", gain: float | None = None) -> Scene:
     figures = sweep.figures["ode"]
     terms, corner = [figures[key] for key in ("integral_term", "quadratic_term", "energy")], figures["corner_energy"]
     marks = [*energy_terms(sweep.gains, *terms), Mark(DISCRETE, [xy(sweep.gains, corner)], "discrete E")]
-    return against_gain(sweep, "The energy's two terms", Axis.around("energy at the end", *terms, corner), marks, gain)
+    least = 0.1 * sweep.network.reach  # so that an energy of zero does not fill the plot with its rounding noise
+    y = Axis.around("energy at the end", *terms, corner, [-least, least])
+    return against_gain(sweep, "The energy's two terms", y, marks, gain)
 
 
 def overview(sweep: "Sweep", figure: Figure | None = None) -> Figure:
     """Four views; without a circuit, the energy's terms take the place of its error."""
     last = energy_split if sweep.engine == "ode" else circuit_error
     figure = figure_of([view(sweep) for view in (distance, energy_gap, settling, last)], figure)
-    note = f"A filled marker is a fixed point of the discrete network. Values below {FLOOR:g} are drawn there."
+    note = "A filled marker is a fixed point of the discrete network. Values below a millionth are drawn there."
     figure.supxlabel(note, fontsize="small")
     return figure

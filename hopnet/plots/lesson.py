@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 from matplotlib.figure import Figure
 
-from hopnet.inputs import choice
+from hopnet.inputs import Floats, choice
 from hopnet.plots import gain, planes
 from hopnet.plots.comparison import shown_time
 from hopnet.plots.gain import CIRCUIT, DISCRETE, ENDS, EQUATION, LABELS
@@ -16,11 +16,13 @@ from hopnet.plots.scene import Axis, Mark, Pen, Scene, figure_of, number, xy
 from hopnet.plots.style import GREY, INK, TIME_LABEL, plain
 
 if TYPE_CHECKING:
+    from hopnet.continuous.transient import Transient
     from hopnet.studies.lesson import Frame, Lesson
 
 MAX_TRACES = 4
 MAIN_VIEWS = 6
 LEAST_SHOWN_TIME = 4.0
+SHOWN_PERIODS = 3
 
 
 def sigmoid(lesson: "Lesson", frame: "Frame") -> Scene:
@@ -36,7 +38,8 @@ def sigmoid(lesson: "Lesson", frame: "Frame") -> Scene:
 
 
 def bifurcation(lesson: "Lesson", frame: "Frame") -> Scene:
-    neuron, pieces = frame.neurons[0], {True: [], False: []}  # type: ignore[var-annotated]
+    neuron = frame.neurons[0]
+    pieces: dict[bool, list[Floats]] = {True: [], False: []}
     for branch in lesson.bifurcations.branches:
         path, stable = xy(branch.gains, branch.outputs[:, neuron]), branch.stable
         starts = [0, *(np.flatnonzero(np.diff(stable)) + 1)]
@@ -55,7 +58,9 @@ def bifurcation(lesson: "Lesson", frame: "Frame") -> Scene:
 def _time_axis(frame: "Frame") -> Axis:
     runs = frame.point.runs.values()
     longest = max(float(run.time[-1]) for run in runs)
-    return Axis(TIME_LABEL, 0, max(shown_time(*runs), min(LEAST_SHOWN_TIME, longest)))
+    period = frame.point.ode.period
+    shown = shown_time(*runs) if period is None else SHOWN_PERIODS * period
+    return Axis(TIME_LABEL, 0, min(max(shown, LEAST_SHOWN_TIME), longest))
 
 
 def traces(lesson: "Lesson", frame: "Frame") -> Scene:
@@ -67,15 +72,26 @@ def traces(lesson: "Lesson", frame: "Frame") -> Scene:
         count = np.searchsorted(run.time, x.high) + 1
         paths = [xy(run.time[:count], run.outputs[:count, i]) for i in neurons]
         marks.append(Mark(EQUATION if engine == "ode" else CIRCUIT, paths, LABELS[engine]))
-    count = int(np.searchsorted(discrete.time, x.high))
-    corners = np.repeat([*discrete.time[:count], x.high], 2)[1:-1]
-    marks.append(Mark(DISCRETE, [xy(corners, np.repeat(discrete.path[:count, i], 2)) for i in neurons], "discrete"))
-    ode, moments = frame.point.ode, x.high * (0.06 + 0.09 * np.arange(len(neurons)))
-    texts = [
-        (time, 0.9 * float(np.interp(time, ode.time, ode.outputs[:, i])) + 0.1 * network.middle, f"v{i + 1}")
-        for time, i in zip(moments, neurons, strict=True)
-    ]
-    return Scene("Circuit, equation and discrete network", x, output_axis(network), marks, texts)
+    steps = discrete.time < x.high
+    corners = np.repeat([*discrete.time[steps], x.high], 2)[1:-1]
+    marks.append(Mark(DISCRETE, [xy(corners, np.repeat(discrete.path[steps, i], 2)) for i in neurons], "discrete"))
+    title = f"{'Equation' if lesson.sweep.engine == 'ode' else 'Circuit, equation'} and discrete network"
+    return Scene(title, x, output_axis(network), marks, _trace_names(frame.point.ode, neurons, x.high))
+
+
+def _trace_names(run: "Transient", neurons: list[int], end: float) -> list[tuple[float, float, str]]:
+    """Each neuron's name, beside its trace where that is farthest from the others."""
+    moments, network = np.linspace(0.96, 0.04, 13) * end, run.chnn.network
+    heights = np.array([np.interp(moments, run.time, run.outputs[:, i]) for i in neurons])
+    names, taken = [], np.zeros(len(moments), dtype=bool)
+    for row, i in enumerate(neurons):
+        room = np.abs(np.delete(heights, row, axis=0) - heights[row]).min(axis=0, initial=0.3).round(1)
+        k = int(np.where(taken & (room < 0.3), -1, room).argmax())
+        taken[k] = True
+        height, gap = heights[row, k], 0.16 * network.half_span
+        above = height < network.low + gap or heights[:, k].mean() <= height < 1 - gap
+        names.append((moments[k], height + (gap if above else -gap), f"v{i + 1}"))
+    return names
 
 
 def descent(lesson: "Lesson", frame: "Frame") -> Scene:

@@ -75,13 +75,13 @@ def basins(lesson: "Lesson", frame: "Frame") -> Scene:
     for rank, k in enumerate([*order, -1]):
         inside = reached == k
         areas = contour_generator(xs, ys, np.pad(inside, 1, "edge").astype(float), fill_type="OuterOffset")
-        rings = [ring for xys, ends in zip(*areas.filled(0.5, 2), strict=True) for ring in np.split(xys, ends[1:-1])]  # type: ignore[call-overload,arg-type,index]
+        rings = [ring for xys, ends in zip(*areas.filled(0.5, 2), strict=True) for ring in np.split(xys, ends[1:-1])]
         colour = NO_REST if k < 0 else TINTS[rank % len(TINTS)]
         marks.append(Mark(Pen("area", colour), rings, "still moving" if k < 0 else ""))
         if k >= 0 and inside.mean() > NAMED_SHARE:
             own = cells[inside]
             x, y = own[np.abs(own - own.mean(axis=0)).sum(axis=1).argmin()].clip(-0.7 * edge, 0.7 * edge)
-            texts.append((x, y + 0.12 * edge if len(neurons) == 2 else 0.4 * edge, _name(lesson, points[k], neurons)))
+            texts.append((x, y + 0.06 * edge if len(neurons) == 2 else 0.4 * edge, _name(lesson, points[k], neurons)))
     start = frame.point.ode.potentials[0, neurons]
     marks.append(Mark(replace(ENDS["ode"], hollow=True), [xy(start[0], start[1:].sum())], "start"))
     labels = [f"starting potential u{i + 1}" for i in neurons] + [""]

@@ -1,7 +1,9 @@
 """A chart as plain data, so that matplotlib and the lesson's page draw the same thing."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -9,7 +11,7 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch, PathPatch
 from matplotlib.path import Path
-from matplotlib.ticker import MaxNLocator
+from matplotlib.ticker import Locator, LogLocator, MaxNLocator
 from numpy.typing import ArrayLike
 
 from hopnet.inputs import Floats
@@ -20,7 +22,8 @@ POINTS_PER_PIXEL = 0.7
 
 
 def number(value: float, digits: int = 4) -> str:
-    return f"{value + 0.0:.{digits}g}".replace("e-0", "e-").replace("e+0", "e").replace("-", "\N{MINUS SIGN}")
+    text = "1e-04" if math.isclose(value, 1e-4) else f"{value + 0.0:.{digits}g}"  # 0.0001 is too wide for an axis
+    return text.replace("e-0", "e-").replace("e+0", "e").replace("-", "\N{MINUS SIGN}")
 
 
 @dataclass(frozen=True)
@@ -43,11 +46,11 @@ class Axis:
 
     @property
     def ticks(self) -> dict[float, str]:
-        ends = (np.log10(self.low), np.log10(self.high)) if self.log else (self.low, self.high)
-        decades = self.log and ends[1] - ends[0] >= 2
-        locator = MaxNLocator(5, steps=[1, 2, 5, 10], integer=decades)
-        found = np.asarray(locator.tick_values(*(ends if decades else (self.low, self.high))))
-        values = (10.0**found if decades else found).tolist()
+        if self.log and self.high > 5 * self.low:
+            locator: Locator = LogLocator(subs=(1,) if self.high > 100 * self.low else (1, 2, 5), numticks=8)
+        else:
+            locator = MaxNLocator(5, steps=[1, 2, 5, 10])
+        values = np.asarray(locator.tick_values(self.low, self.high)).tolist()
         return {value: number(value) for value in values if self.ticked and self.low <= value <= self.high}
 
     def share(self, values: ArrayLike) -> Floats:
@@ -111,7 +114,12 @@ def draw(scene: Scene, axes: Axes) -> None:
     tidy(axes, scene.x.label, scene.y.label, scene.title)
     handles = [Patch(color=pen.colour) if pen.kind == "area" else _line(pen) for pen in scene.key.values()]
     if handles:
-        place = {"loc": "upper center", "bbox_to_anchor": (0.5, -0.19), "borderaxespad": 0, "columnspacing": 1}
+        place: dict[str, Any] = {
+            "loc": "upper center",
+            "bbox_to_anchor": (0.5, -0.19),
+            "borderaxespad": 0,
+            "columnspacing": 1,
+        }
         axes.legend(handles, list(scene.key), ncols=3, frameon=False, fontsize="small", handlelength=1.6, **place)
 
 
@@ -142,7 +150,8 @@ def _draw_mark(mark: Mark, axes: Axes, layer: float) -> None:
         axes.add_patch(PathPatch(outline, facecolor=pen.colour, edgecolor=INK, linewidth=0.8, zorder=layer))
     elif pen.kind == "arrows":
         tails, steps = points[::2], points[1::2] - points[::2]
-        axes.quiver(*tails.T, *steps.T, color=pen.colour, angles="xy", scale_units="xy", scale=1, zorder=layer)
+        arrows = axes.quiver(*tails.T, *steps.T, angles="xy", scale_units="xy", scale=1, width=0.004, headwidth=4)
+        arrows.set(color=pen.colour, zorder=layer)
     else:
         line = _line(pen)
         broken = np.concatenate([np.vstack([path, [np.nan, np.nan]]) for path in mark.paths])

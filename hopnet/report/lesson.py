@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from numpy.typing import ArrayLike
 
+from hopnet.continuous.basins import check_mappable
 from hopnet.continuous.chnn import CHNN, DEFAULT_GAIN
 from hopnet.errors import InputError
 from hopnet.files.designs import Design, load
@@ -22,7 +23,7 @@ if TYPE_CHECKING:
 
 DEFAULT_SOURCE = "two-neurons"
 COUNTEREXAMPLES = ("negative-diagonal", "zero-field", "saddle")
-COUNTEREXAMPLE_GAINS = (0.5, 1.4, 2, 4, 10, 30, 100, 1000)
+COUNTEREXAMPLE_GAINS = (0.5, 1, 1.4, 2, 4, 10, 30, 100, 1000)
 FIGURE_KINDS = ("svg", "pdf", "png")
 
 
@@ -41,14 +42,13 @@ def teach(
     design = Design(source) if isinstance(source, Network) else source if isinstance(source, Design) else load(source)
     network = design.network
     check_size(network.size, MAX_LESSON_NEURONS, "a lesson", "hopnet sweep takes more")
-    if not CHNN(network, activation=(design.circuit | options).get("activation") or "tanh").activation.bounded:
-        raise InputError("a linear neuron has no corners to reach, so it makes no lesson; hopnet sweep takes it")
     chosen, own = shown_neurons(network, neurons), design.circuit.get("gain")
     listed = gain_list(gains, CHNN(network))
     if gains is None and own is not None:
         listed = sorted({*listed, positive(own, "gain")})
     if not 2 <= len(listed) <= MAX_LESSON_GAINS:
         raise InputError(f"a lesson takes from 2 to {MAX_LESSON_GAINS} gains, not {len(listed)}; try 0.5:1000:12")
+    check_mappable(CHNN(network, listed[-1], (design.circuit | options).get("activation") or "tanh"))
     opening = positive(own, "gain") if own is not None else DEFAULT_GAIN
     return Lesson(sweep_design(design, listed, **options), design.name, design.description, opening, chosen)
 

@@ -10,6 +10,9 @@ from hopnet.studies.compare import ending
 from hopnet.studies.sweep import GainPoint, Sweep, sweep
 from hopnet.units import readable
 
+MARKEDLY = 10
+"""The ratio from which a difference is worth a sentence."""
+MAX_LEVEL_ERROR = 0.15
 _COLUMNS = {
     "corner_distance": "distance",
     "energy_gap": "energy gap",
@@ -22,9 +25,9 @@ _COLUMNS = {
 
 def sweep_design(design: Design, gains: ArrayLike | None, **options: Any) -> Sweep:
     """`hopnet.sweep` on a design's network, cue and parts, which `options` override."""
-    cue = {} if {"start", "u0"} & set(options) else {"start": design.start, "u0": design.u0}
+    cue: dict[str, Any] = {} if {"start", "u0"} & set(options) else {"start": design.start, "u0": design.u0}
     parts = {key: value for key, value in design.circuit.items() if key != "gain"}
-    return sweep(design.network, gains, **(cue | {"duration": design.duration, "seed": design.seed} | parts | options))
+    return sweep(design.network, gains, **{"duration": design.duration, "seed": design.seed, **cue, **parts, **options})
 
 
 def _cell(value: object) -> str:
@@ -58,15 +61,34 @@ def sweep_account(result: Sweep) -> list[str]:
             lines.append(f"{subject} first rests {goal} at gain {least:g}, of those listed.")
     last = result.points[-1]
     lines += causes(last.ode, last.circuit, last.obstacles)
-    if (best := result.best) and best.board and not best.board.options.ideal and best.circuit and last.circuit:
-        floor = last.circuit.corner_distance
-        if last.circuit.settled and last.ode.corner_distance < floor / 10 and floor < result.within:
+    return lines + _real_limit(result)
+
+
+def _real_limit(result: Sweep) -> list[str]:
+    """What more gain costs a circuit of real parts."""
+    lines = []
+    ran = [(point.max_error, point) for point in result.points if point.max_error is not None]
+    if ran and (board := ran[-1][1].board) and not board.options.ideal:
+        (least, best), (error, last) = min(ran, key=lambda pair: pair[0]), ran[-1]
+        if error > MARKEDLY * least and not last.ode.on_saddle.any():
             lines.append(
-                f"At gain {last.gain:g} the circuit is still {floor:.2g} from its corner: that is the error of its "
-                "limiters' levels, which more gain does not mend."
+                f"Gain magnifies the circuit's flaws: its largest error over time grows from {least:.2g} at gain "
+                f"{best.gain:g} to {error:.2g} at gain {last.gain:g}."
+            )
+        floor = last.runs[result.engine].corner_distance
+        if not last.departure and last.ode.settled and MARKEDLY * last.ode.corner_distance < floor < MAX_LEVEL_ERROR:
+            lines.append(
+                f"At gain {last.gain:g} it is still {floor:.2g} from its corner, where the equation has arrived: the "
+                "levels of its limiters are off by that much, which more gain does not mend."
             )
     if broken := result.breakdown:
-        lines += _trouble(broken, f"From gain {broken.gain:g} more gain is worse: the circuit")
+        return lines + _trouble(broken, f"From gain {broken.gain:g} more gain is worse: the circuit")
+    flagged = next((point.board for point in result.points if point.board and point.board.findings), None)
+    if flagged:
+        lines += [
+            f"The board first fails a design check at gain {flagged.options.gain:g}.",
+            *map(str, flagged.findings),
+        ]
     return lines
 
 
@@ -89,8 +111,18 @@ def frame_account(result: Sweep, point: GainPoint) -> list[str]:
         lines.append("This is the critical gain: the middle state barely attracts, and runs near it are very slow.")
     elif critical is not None and point.gain < critical:
         lines.append("Below the critical gain the leak wins, and the middle state is stable.")
-    distance = f", {ode.corner_distance:.2g} from the nearest corner" if ode.corner_distance > 1e-6 else ""
-    lines.append(f"The equation {where(ending(ode))}{distance * ode.settled}.")
+    end = ending(ode)
+    if ode.settled and not end.undecided:
+        at = f"{ode.corner_distance:.2g} from" if ode.corner_distance > 1e-6 else "at"
+        corner = "a corner" if end.pattern is None else f"pattern {end.pattern}"
+        kind = "a" if end.is_fixed_point else "no"
+        lines.append(f"The equation rests {at} {corner}, which is {kind} fixed point of the discrete network.")
+        if end.is_fixed_point:
+            same = result.same_end(ode)
+            lines.append(f"The discrete run from this start ends {'there too' if same else 'elsewhere'}.")
+    else:
+        period = "" if ode.period is None else f", with a period of {ode.period:.3g} time constants"
+        lines.append(f"The equation {where(end)}{period}.")
     lines += causes(ode, point.circuit, {key: value for key, value in point.obstacles.items() if key != "low gain"})
     if point.failure or point.departure:
         lines += _trouble(point, "The circuit")

@@ -42,17 +42,18 @@ def causes(ode: Transient, circuit: Transient | None, found: dict[str, list[int]
         if cause == "negative diagonal":
             lines.append(
                 f"On {who} a negative self-weight outweighs the other inputs, so {each} rests between the levels "
-                f"({_outputs(ode, neurons)}) however high the gain. A discrete neuron cannot rest there, and would "
-                "flip at every update."
+                f"however high the gain (here {_outputs(ode, neurons)}). A discrete neuron cannot rest there, and "
+                "would flip at every update."
             )
         elif cause == "zero field":
             lines.append(
                 f"The inputs of {who} cancel. With a zero field there is nothing to amplify, so {each} stays between "
-                f"the levels ({_outputs(ode, neurons)}) however high the gain; a discrete neuron follows its tie rule."
+                f"the levels however high the gain (here {_outputs(ode, neurons)}); a discrete neuron follows its tie "
+                "rule."
             )
         elif cause == "saddle":
             lines.append(
-                f"The start lies exactly on the edge of a basin, so the equation balances {who} on a saddle: an "
+                f"The start lies on the edge of a basin, so the equation balances {who} on a saddle: an "
                 "unstable state, which the least disturbance would leave."
             )
         elif ode.undecided[neurons].any() or not ending(ode).is_fixed_point:

@@ -13,8 +13,6 @@ from hopnet.units import quantity
 
 MAX_GAINS = 200
 ROUND_GAINS = np.outer(10.0 ** np.arange(-12, 10), [1, 2, 5]).ravel()
-LOOP_GAINS = (0.25, 1000.0)
-"""The default range, in units of the critical gain."""
 
 
 def gain_list(gains: ArrayLike | None, chnn: CHNN) -> list[float]:
@@ -41,11 +39,12 @@ def _parse(item: str) -> list[float]:
 def _default(chnn: CHNN) -> list[float]:
     """Round gains, and more of them just above the critical gain, where the outputs change fastest."""
     critical = critical_gain(chnn).gain
-    unit = min(critical or 1 / (chnn.network.reach * chnn.network.half_span), MAX_GAIN / LOOP_GAINS[1])
+    unit = min(critical or 1 / (chnn.network.reach * chnn.network.half_span), MAX_GAIN / 100)
     # Real boards reach a gain of 1,000, so the range goes past that only where the network needs it.
-    top = max(min(2 * LOOP_GAINS[1] * unit, 1000.0), 100 * unit)
-    gains = ROUND_GAINS[(0.75 * LOOP_GAINS[0] * unit < ROUND_GAINS) & (top >= ROUND_GAINS)].tolist()
+    top = float(np.clip(1000.0, 100 * unit, 10_000 * unit))
+    gains = ROUND_GAINS[(0.19 * unit < ROUND_GAINS) & (top >= ROUND_GAINS)].tolist()
     if not gains:
         raise InputError("the weights are too large for the default gains; scale them down, or list the gains")
-    gains += [float(f"{unit * factor:.2g}") for factor in (0.8, 1.2, 1.4, 3)]
-    return sorted({float(f"{gain:.6g}") for gain in (*gains, *([unit] if critical else []))})
+    if critical is not None:
+        gains += [float(f"{unit * factor:.2g}") for factor in (0.8, 1.2, 1.4, 3)] + [unit]
+    return sorted({float(f"{gain:.6g}") for gain in gains})

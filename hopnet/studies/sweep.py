@@ -34,7 +34,7 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 MAX_THREADS = 8
-GAIN_PRECISION = 1e-4
+GAIN_PRECISION = 2e-5
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,14 +70,17 @@ class GainPoint:
 
     @property
     def departure(self) -> str | None:
-        """How the circuit fails to end as the equation does, if the equation rests with every neuron decided."""
+        """How the circuit fails to come to rest where the equation does. Leaving a saddle is no failure."""
         if self.circuit is None or not self.ode.settled:
             return None
+        if self.circuit.outcome in ("cycle", "irregular"):
+            return "oscillates"
+        if self.ode.on_saddle.any():
+            return None
         if not self.circuit.settled:
-            return None if self.ode.on_saddle.any() else "does not settle"
-        decided = ~self.ode.undecided
-        wrong = (self.circuit.corner != self.ode.corner)[decided].any()
-        return "ends in another state" if wrong and not self.ode.on_saddle.any() else None
+            return "does not settle"
+        wrong = (self.circuit.corner != self.ode.corner) & ~self.ode.undecided
+        return "ends in another state" if wrong.any() else None
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -116,8 +119,11 @@ class Sweep:
             tables[engine] = {key: [row.get(key) for row in rows] for key in self._figures(self.points[0].ode)}
         return tables
 
+    def same_end(self, run: Transient) -> bool:
+        """Whether a run rests where the discrete network does from the same cue, with no neuron undecided."""
+        return run.settled and bool(self.discrete.period == 1) and np.array_equal(run.state, self.discrete.state)
+
     def _figures(self, run: Transient) -> dict[str, Any]:
-        at_rest = run.settled and bool(self.discrete.period == 1)
         return {
             "final": run.final.tolist(),
             "outcome": run.outcome,
@@ -125,18 +131,18 @@ class Sweep:
             "energy": float(run.energy[-1]),
             "quadratic_term": float(run.quadratic_term[-1]),
             "integral_term": float(run.integral_term[-1]),
-            "corner_energy": float(self.network.energy(run.corner)),
+            "corner_energy": run.corner_energy,
             "energy_gap": run.energy_gap,
             "settling_time": run.settling_time,
             "is_discrete_fixed_point": ending(run).is_fixed_point,
-            "same_end_state": at_rest and np.array_equal(run.state, self.discrete.state),
+            "same_end_state": self.same_end(run),
         }
 
     def _close(self, run: Transient | None) -> bool:
-        return run is not None and run.settled and run.corner_distance <= self.within
+        return run is not None and run.settled and run.corner_distance <= self.within and not run.on_saddle.any()
 
     def least_gain(self, engine: str = "ode") -> float | None:
-        """The least of `gains` at which an engine rests with every output `within` that distance of a level."""
+        """The least of `gains` at which an engine ends stable, with every output `within` that much of a level."""
         engine = choice(engine, "engine of this sweep", self.engines)
         return next((point.gain for point in self.points if self._close(point.runs.get(engine))), None)
 
@@ -152,12 +158,6 @@ class Sweep:
             run = solve(first.chnn.changed(gain=gain), first.potentials[0], self.duration)
             low, high = (low, gain) if self._close(run) else (gain, high)
         return high
-
-    @property
-    def best(self) -> GainPoint | None:
-        """The point at which the circuit rests nearest to the equation's corner."""
-        good = [point for point in self.points if point.circuit and point.circuit.settled and not point.departure]
-        return min(good, key=lambda point: point.runs[self.engine].corner_distance, default=None)
 
     @property
     def breakdown(self) -> GainPoint | None:
@@ -230,14 +230,21 @@ def sweep(
     potentials = starting_potentials(network, start, u0, seed)
     models = [chnn.changed(gain=gain) for gain in gain_list(gains, chnn)]
     discrete = recall(network, network.middle + network.half_span * np.sign(potentials), seed=seed)
-    circuit |= {"activation": chnn.activation.name, "tau": circuit.get("tau") or DEFAULT_TAU}
+    boardless = not chnn.activation.bounded or type(chnn) is not CHNN
+    if set(circuit) - {"activation"} and (boardless or wanted == "ode"):
+        # A misspelt option is an error even where it is unused.
+        design(Network([[1]]), **{key: value for key, value in circuit.items() if key != "activation"})
+    circuit |= {
+        "activation": chnn.activation.name,
+        "tau": DEFAULT_TAU if circuit.get("tau") is None else circuit["tau"],
+    }
     circuit.setdefault("max_u0", 0.0 if u0 is None else float(np.abs(potentials).max()))
 
     def result(engine: str, *notes: str) -> Sweep:
         points = tuple(_points(models, potentials, duration, engine, timeout, circuit))
         return Sweep(points, engine, discrete, within, duration, notes)
 
-    if wanted != "ode" and (not chnn.activation.bounded or type(chnn) is not CHNN):
+    if wanted != "ode" and boardless:
         reason = "no board has a linear activation, or a time constant of its own for each neuron"
         if engine is not None:
             raise InputError(f"{reason}; choose the engine ode")
