@@ -1,21 +1,27 @@
 """The `discrete` engine: the DHNN, run from one probe or from many at once."""
 
 from dataclasses import dataclass, replace
-from functools import cache, cached_property
+from functools import cached_property
+from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from hopnet.discrete.rule import UpdateRule
 from hopnet.discrete.schedule import Schedule, schedule
+from hopnet.discrete.sweep import sweep
 from hopnet.errors import InputError
-from hopnet.inputs import Flags, Floats, Indices, Seed, generator, real_array, real_vector, whole
+from hopnet.inputs import Floats, Indices, Seed, generator, real_array, real_vector, whole
 from hopnet.network import Network
 from hopnet.progress import progress
 
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
 FIXED_POINT, CYCLE, UNSETTLED = "fixed point", "cycle", "unsettled"
 MAX_SWEEPS = 1000
-CHUNK = 128
+MAX_ENTRIES = 50_000_000
+"""The most neuron states in a batch of probes, or in a path."""
 REFRESH_SWEEPS = 16
 
 
@@ -52,6 +58,12 @@ class Recall:
         """`"fixed point"`, `"cycle"` or `"unsettled"`."""
         return np.array([UNSETTLED, FIXED_POINT, CYCLE])[np.minimum(self.period, 2)].tolist()
 
+    @property
+    def ending(self) -> str:
+        """How one probe's run ended, in words."""
+        outcome = f"cycle of {self.period}" if self.period > 1 else self.outcome
+        return f"{outcome} after {self.sweeps} sweep{'s' * int(self.sweeps != 1)}"
+
     def __getitem__(self, probe: int) -> "Recall":
         if self.state.ndim == 1:
             raise TypeError("this run has one probe, so it has no parts")
@@ -64,7 +76,7 @@ class Recall:
     def _after_sweeps(self) -> Floats:
         if self.state.ndim > 1:
             raise InputError("this run has many probes; choose one first, as in result[0]")
-        bits = [sweep.bits[sweep.probes.searchsorted(self._probe)] for sweep in self._history[: self.sweeps]]
+        bits = [done.bits[done.probes.searchsorted(self._probe)] for done in self._history[: self.sweeps]]
         network = self.rule.network
         return np.vstack([self.start, *(np.where(np.unpackbits(b)[: network.size], 1.0, network.low) for b in bits)])
 
@@ -90,9 +102,17 @@ class Recall:
         """`steps`, in sweeps."""
         return self.steps / self._schedule.updates
 
+    @property
+    def traceable(self) -> bool:
+        """Whether `path` is small enough to hold."""
+        flips = int(np.count_nonzero(np.diff(self._after_sweeps, axis=0)))
+        return min(flips, int(self.sweeps) * self._schedule.updates) * self.rule.network.size <= MAX_ENTRIES
+
     @cached_property
     def path(self) -> Floats:
         """The start, and the state after each update that changed it."""
+        if not self.traceable:
+            raise InputError(f"this run's path has more than {MAX_ENTRIES:,} entries; allow it fewer sweeps")
         path = np.tile(self.start, (len(self._changes) + 1, 1))
         for k, (_, neurons, levels) in enumerate(self._changes):
             path[k + 1] = path[k]
@@ -114,11 +134,16 @@ class Recall:
             return _forced_cycle(self.rule, self.state)
         return self._after_sweeps[len(self._after_sweeps) - self.period :]
 
+    def plot(self, figure: "Figure | None" = None) -> "Figure":
+        """Draw one probe's states and its energy, on `figure` or on a new one."""
+        from hopnet.plots.recall import overview
+
+        return overview(self, figure)
+
     def __repr__(self) -> str:
         if self.state.ndim > 1:
             return f"<Recall: {len(self.state)} probes, {(self.period == 1).sum()} at a fixed point>"
-        ending = f"cycle of {self.period}" if self.period > 1 else self.outcome
-        return f"<Recall: {ending} after {self.sweeps} sweeps>"
+        return f"<Recall: {self.ending}>"
 
 
 def recall(
@@ -158,6 +183,8 @@ def _probes(network: Network, start: ArrayLike) -> Floats:
         )
     else:
         given = real_vector(given, "start", network.size)
+    if given.size > MAX_ENTRIES:
+        raise InputError(f"start has {len(given):,} probes; recall at most {MAX_ENTRIES // network.size:,} at a time")
     network.check_outputs(given, "start")
     return network.middle + network.half_span * np.sign(given - network.middle)
 
@@ -186,7 +213,7 @@ def _run(
             if not probes.size:
                 break
             order = plan.next_order(random)
-            _sweep(rule, order, plan.together, states, fields)
+            sweep(rule, order, plan.together, states, fields)
             history.append(_Sweep(order, probes, _pack(network, states)))
             advance(done / max_sweeps)
     if plan.order is None:
@@ -199,40 +226,8 @@ def _pack(network: Network, states: Floats) -> NDArray[np.uint8]:
     return np.packbits(states > network.middle, axis=1)
 
 
-def _sweep(rule: UpdateRule, order: Indices, together: int, states: Floats, fields: Floats) -> None:
-    """Update every neuron of every probe once, in place, with the result of doing so one update at a time.
-
-    A neuron sees only the changes of those before it, so a stretch of the order is a triangular system. Guessing that
-    nothing changes and correcting the guess solves it exactly, and mostly in two or three matrix products.
-    """
-    fan_out = rule.network.fan_out
-    stretch = max(CHUNK // together, 1) * together
-    for first in range(0, len(order), stretch):
-        neurons = order[first : first + stretch]
-        old, seen = states[:, neurons], fields[:, neurons]
-        change = rule.decide(seen, old, neurons) - old
-        while (moved := np.flatnonzero(change.any(axis=0))).size:
-            guess, reach = change, fan_out[neurons[moved]]
-            if len(neurons) > together:
-                coupling = reach[:, neurons] * _earlier(len(neurons), together)[moved]
-                change = rule.decide(seen + guess[:, moved] @ coupling, old, neurons) - old
-            if np.array_equal(change, guess):
-                states[:, neurons] = old + change
-                fields += change[:, moved] @ reach
-                break
-
-
-@cache
-def _earlier(count: int, together: int) -> Flags:
-    """Whether place a of a stretch updates before place b."""
-    turn = np.arange(count) // together
-    return turn[:, None] < turn
-
-
 def _forced_cycle(rule: UpdateRule, state: Floats) -> Floats:
-    """The cycle through `state` that no order can leave, because only one neuron is ever free to change; or
-    no states.
-    """
+    """The cycle through `state` on which only one neuron is ever free, so that no order leaves it; or no states."""
     network, path = rule.network, [state]
     while len(path) <= 4 * network.size and (free := rule.unstable(path[-1])).sum() == 1:
         path.append(np.where(free, 1 + network.low - path[-1], path[-1]))

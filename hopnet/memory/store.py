@@ -1,18 +1,25 @@
 """From patterns to a network that holds them."""
 
 import inspect
+import itertools
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import TYPE_CHECKING, cast
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from hopnet.discrete.rule import UpdateRule
 from hopnet.errors import InputError
-from hopnet.inputs import Flags, Floats, choice, frozen, suggestion
+from hopnet.inputs import Flags, Floats, choice, frozen, real_array, suggestion
+from hopnet.memory import diagnosis
 from hopnet.memory.patterns import Patterns, PatternsLike, as_patterns
-from hopnet.memory.rules import RULES
+from hopnet.memory.rules import INCREMENTAL, RULES
 from hopnet.network import Network
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 DEFAULT_RULE = "pseudo-inverse"
 
@@ -45,7 +52,7 @@ class Memory(Network):
             names=patterns.names,
             shape=patterns.shape,
             rule=rule,
-            settings=dict(settings or {}),
+            settings={name: value for name, value in (settings or {}).items() if value is not None},
         )
 
     @cached_property
@@ -54,15 +61,60 @@ class Memory(Network):
         return frozen(~UpdateRule(self).unstable(self.patterns).any(axis=1))
 
     @cached_property
-    def margins(self) -> Floats:
-        """For each pattern, the least field that holds a neuron on its side. A negative one turns a neuron over."""
+    def holds(self) -> Floats:
+        """For each pattern and neuron, the field towards the pattern's side. A negative one turns the neuron over."""
         holds = self.field(self.patterns) * np.sign(self.patterns - self.middle)
-        return frozen(np.where(np.abs(holds) <= self.field_noise, 0.0, holds).min(axis=1))
+        return frozen(np.where(np.abs(holds) <= self.field_noise, 0.0, holds))
+
+    @cached_property
+    def margins(self) -> Floats:
+        """For each pattern, the least of its `holds`."""
+        return frozen(self.holds.min(axis=1))
+
+    @cached_property
+    def notes(self) -> tuple[str, ...]:
+        """Why patterns are not stable, or would not be mended, and what to do about it."""
+        return diagnosis.notes(self)
 
     def identify(self, state: Floats) -> str | None:
         """The name of the pattern that `state` equals, if there is one."""
         found = np.flatnonzero((self.patterns == state).all(axis=1))
         return self.names[found[0]] if found.size else None
+
+    def describe(self, state: Floats) -> str:
+        """`"pattern A"`, `"inverse of A"` or `"spurious"`."""
+        if (name := self.identify(state)) is not None:
+            return f"pattern {name}"
+        return "spurious" if (name := self.identify(1 + self.low - state)) is None else f"inverse of {name}"
+
+    def add(self, patterns: PatternsLike) -> "Memory":
+        """A new Memory with `patterns` as well as these.
+
+        Hebb's and Storkey's rules go on from the present weights. The others learn all the patterns again.
+        """
+        if self.rule is None:
+            raise InputError("these weights came from no storage rule, so none can add to them; store all the patterns")
+        single = not isinstance(patterns, Mapping) and real_array(patterns, "patterns").shape == self.shape
+        new = as_patterns(np.ravel(cast(ArrayLike, patterns)) if single else patterns)
+        if new.high.shape[1] != self.size:
+            raise InputError(f"the new patterns have {new.high.shape[1]} entries but the memory {self.size} neurons")
+        numbers = (name for k in itertools.count(len(self.names) + 1) if (name := str(k)) not in self.names)
+        names = new.names if isinstance(patterns, Mapping) else tuple(next(numbers) for _ in new.names)
+        if taken := set(names) & set(self.names):
+            raise InputError(f"there is a pattern named {min(taken)} already; give the new one another name")
+        high = frozen(np.vstack([self.patterns > self.middle, new.high]))
+        joined = Patterns(high, self.levels, self.names + names, self.shape)
+        if self.rule not in INCREMENTAL:
+            return _learn(joined, self.rule, self.settings)
+        present = self.with_levels("bipolar")
+        grown = Network(INCREMENTAL[self.rule](present.weights, new.bipolar), present.thresholds)
+        return Memory(grown.with_levels(self.levels), joined, self.rule, self.settings)
+
+    def plot(self, figure: "Figure | None" = None) -> "Figure":
+        """Draw the patterns, the weights and the margins, on `figure` or on a new one."""
+        from hopnet.plots.memory import overview
+
+        return overview(self, figure)
 
     def __repr__(self) -> str:
         by = f" by {self.rule}" if self.rule else ""
@@ -85,10 +137,14 @@ def store(
     otherwise. `settings` go to the rule.
     """
     checked = patterns if isinstance(patterns, Patterns) else as_patterns(patterns, levels, shape)
+    return _learn(checked, rule, settings)
+
+
+def _learn(patterns: Patterns, rule: str, settings: Mapping[str, float]) -> Memory:
     rule = choice(rule, "rule", RULES)
     known = list(inspect.signature(RULES[rule]).parameters)[2:]
     for name in settings:
         if name not in known:
             takes = ", ".join(known) or "none"
             raise InputError(f"the {rule} rule has no setting {name!r}. {suggestion(name, known)}It takes: {takes}")
-    return Memory(RULES[rule](checked.bipolar, checked.levels, **settings), checked, rule, settings)
+    return Memory(RULES[rule](patterns.bipolar, patterns.levels, **settings), patterns, rule, settings)

@@ -1,10 +1,12 @@
 """Energy-well design: the symmetric weights that hold every pattern by the widest margin, by linear programming."""
 
+from typing import cast
+
 import numpy as np
 
 from hopnet.errors import HopnetError, InputError
 from hopnet.inputs import Floats, positive
-from hopnet.memory.patterns import one_bit_apart
+from hopnet.memory.patterns import why_impossible
 from hopnet.network import LOW_LEVEL, Network, check_size
 
 MAX_NEURONS = 128
@@ -21,18 +23,23 @@ def learn(patterns: Floats, levels: str, bound: float = 1.0, row_sum: float | No
     """
     patterns = np.unique(patterns, axis=0)
     size = patterns.shape[1]
-    check_size(size, MAX_NEURONS, "the margin rule", "use the delta or pseudo-inverse rule")
-    if patterns.size > MAX_INEQUALITIES:
-        raise InputError(
-            f"the margin rule takes {MAX_INEQUALITIES // size} patterns of {size} neurons, not {len(patterns)}; "
-            "store fewer, or use the delta rule"
-        )
+    check_problem(len(patterns), size)
     budget = np.inf if row_sum is None else positive(row_sum, "row_sum")
     unit = min(positive(bound, "bound"), budget)  # the solver's tolerances are absolute, so it works near 1
     values = unit * _solve(patterns, LOW_LEVEL[levels], budget / unit)
     weights = np.zeros((size, size))
     weights[np.triu_indices(size, 1)] = values[:-size]
     return Network(weights + weights.T, values[-size:], levels=levels)
+
+
+def check_problem(count: int, size: int) -> None:
+    """Refuse a linear program that would take minutes."""
+    check_size(size, MAX_NEURONS, "the margin rule", "use the delta or pseudo-inverse rule")
+    if count * size > MAX_INEQUALITIES:
+        raise InputError(
+            f"the margin rule takes {MAX_INEQUALITIES // size} patterns of {size} neurons, not {count}; "
+            "store fewer, or use the delta rule"
+        )
 
 
 def _solve(signs: Floats, low: float, budget: float) -> Floats:
@@ -59,7 +66,7 @@ def _solve(signs: Floats, low: float, budget: float) -> Floats:
 
     def least(costs: Floats, margin: float) -> Floats:
         bounds = [(0.0, 1.0)] * (len(costs) - 1) + [(margin, size + 1.0)]
-        found = linprog(costs, A_ub=rows, b_ub=limits, bounds=bounds, method="highs-ipm")
+        found = linprog(costs, A_ub=cast(Floats, rows), b_ub=limits, bounds=bounds, method="highs-ipm")
         if found.x is None:
             raise HopnetError(f"the margin rule's linear program failed ({found.message}); try the delta rule")
         return found.x
@@ -67,16 +74,7 @@ def _solve(signs: Floats, low: float, budget: float) -> Floats:
     prices = np.r_[np.ones(len(i)), np.full(size, THRESHOLD_COST)]
     best = float(least(np.r_[0 * prices, 0 * prices, -1.0], 0.0)[-1])
     if best < 1e-7:
-        raise InputError(_impossible(signs))
-    parts = least(np.r_[prices, prices, 0.0], best * (1 - 1e-10))[:-1].reshape(2, -1)
+        raise InputError(why_impossible(signs))
+    parts = least(np.r_[prices, prices, 0.0], best)[:-1].reshape(2, -1)
     values = parts[0] - parts[1]
     return np.where(np.abs(values) < 1e-6 * best, 0.0, values).clip(-1, 1)
-
-
-def _impossible(patterns: Floats) -> str:
-    neuron = one_bit_apart(patterns)
-    cause = "there are too many" if neuron is None else f"two of them differ only at neuron {neuron + 1}"
-    return (
-        f"these wells are impossible with symmetric weights and no self-feedback: {cause}. "
-        "Store fewer patterns, add neurons, or use the pseudo-inverse rule"
-    )

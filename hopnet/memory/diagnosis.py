@@ -1,0 +1,47 @@
+"""Why a memory does not hold its patterns, in words."""
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+if TYPE_CHECKING:
+    from hopnet.memory.store import Memory
+
+MAX_EXPLAINED = 3
+CHANCE_OVERLAP = 3.5
+"""In standard deviations, how far the overlap of two unrelated patterns can be expected to stray from zero."""
+
+
+def notes(memory: "Memory") -> tuple[str, ...]:
+    count, size = memory.patterns.shape
+    unstable = np.flatnonzero(~memory.stable)
+    found = [_unstable(memory, k) for k in unstable[:MAX_EXPLAINED]]
+    if unstable.size:
+        remedy = "store fewer or less alike pairs" if memory.rule == "hetero" else "the pseudo-inverse rule holds all"
+        found.append(f"Stable patterns: {count - unstable.size} of {count}; {remedy}.")
+    # Turning a neuron over takes its own feedback, across the whole span, off the field that held it.
+    stuck = (memory.holds < 2 * memory.half_span * np.diag(memory.weights) - memory.field_noise)[memory.stable]
+    if stuck.any():
+        found.append(
+            f"At {stuck.any(axis=0).sum()} of the {size} neurons, self-feedback holds a wrong bit as it is, so recall "
+            "will not mend it. Store fewer or less alike patterns, or use the margin rule."
+        )
+    if count > size:
+        found.append(f"There are {count} patterns of only {size} neurons. If each column is a pattern, transpose them.")
+    return tuple(found)
+
+
+def _unstable(memory: "Memory", k: int) -> str:
+    count, size = memory.patterns.shape
+    same = (memory.patterns == memory.patterns[k]).sum(axis=1)
+    overlaps = np.where(same == size, 0, 2 * same - size)
+    rival = int(np.argmax(np.abs(overlaps)))
+    if abs(overlaps[rival]) >= min(size / 2, CHANCE_OVERLAP * np.sqrt(size)):
+        whose = "pattern" if overlaps[rival] > 0 else "the inverse of pattern"
+        shared = max(same[rival], size - same[rival])
+        cause = f"it is too like {whose} {memory.names[rival]}, with which it shares {shared} of {size} neurons"
+    elif memory.rule is None or count == 1:
+        cause = "these weights and thresholds do not hold it"
+    else:
+        cause = f"the others together outweigh it, at a load of {count / size:.2f} patterns a neuron"
+    return f"Pattern {memory.names[k]} is not stable: {cause}."

@@ -1,0 +1,50 @@
+"""Pairs of patterns, recalled both ways."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from hopnet.discrete.recall import Recall, recall
+from hopnet.errors import InputError
+from hopnet.inputs import choice, real_array
+from hopnet.memory.patterns import PatternsLike, as_patterns
+from hopnet.memory.store import Memory, store
+from hopnet.network import Network
+
+
+def associate(x: PatternsLike, y: PatternsLike, *, levels: str | None = None) -> Memory:
+    """A bipartite network that links each pattern of `x` with the pattern of `y` in the same place."""
+    first, second = as_patterns(x, levels), as_patterns(y, levels)
+    if len(first.names) != len(second.names):
+        raise InputError(f"x has {len(first.names)} patterns but y has {len(second.names)}; give one y for each x")
+    joined = dict(zip(first.names, np.hstack([first.bipolar, second.bipolar]), strict=True))
+    levels = "binary" if "binary" in (first.levels, second.levels) else "bipolar"
+    return store(joined, "hetero", levels=levels, inputs=first.high.shape[1])
+
+
+def layers(memory: Network, given: str) -> tuple[slice, slice]:
+    """The neurons of the `given` layer, `"x"` or `"y"`, and those of the other."""
+    if not isinstance(memory, Memory) or "inputs" not in memory.settings:
+        raise InputError("this network holds no pairs; store them with associate, or with hopnet store --pairs")
+    split = int(memory.settings["inputs"])
+    x, y = slice(0, split), slice(split, memory.size)
+    return (x, y) if choice(given, "layer", ("x", "y")) == "x" else (y, x)
+
+
+def recall_pair(memory: Network, cue: ArrayLike, given: str = "x", **options: Any) -> Recall:
+    """Recall a pair, x then y, from a cue for the `given` layer or from each row of cues.
+
+    The layers update in turn, the other one first. `options` are `tie` and `max_sweeps`, as for `recall`.
+    """
+    known, other = (np.arange(memory.size)[layer] for layer in layers(memory, given))
+    cues = real_array(cue, "cue")
+    many = cues.ndim > 1 and cues[0].size == len(known) and len(cues) > 0
+    if not many and cues.size != len(known):
+        raise InputError(f"the cue has {cues.size} values but layer {given} has {len(known)}; give one for each neuron")
+    cues = cues.reshape(-1, len(known))
+    memory.check_outputs(cues, "cue")
+    start = np.full((len(cues), memory.size), memory.low)
+    start[:, known] = cues
+    # No weight joins two neurons of one layer, so one at a time is the same as all at once.
+    return recall(memory, start if many else start[0], order=np.r_[other, known], **options)

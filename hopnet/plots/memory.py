@@ -1,0 +1,59 @@
+"""What a memory holds, and how much each rule can hold."""
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+from matplotlib.figure import Figure
+from matplotlib.ticker import PercentFormatter
+
+from hopnet.memory.store import Memory
+from hopnet.plots.pixels import grid, strip, weight_map
+from hopnet.plots.style import BLUE, COLOURS, GREY, INK, RED, new_figure, plain, tidy
+from hopnet.studies.capacity import RECALLED_SHARE
+
+if TYPE_CHECKING:
+    from hopnet.studies.capacity import Capacity
+
+MAX_PICTURES = 10
+MAX_NAMES = 16
+
+
+def overview(memory: Memory, figure: Figure | None = None) -> Figure:
+    figure = new_figure(figure, 9, 5.6)
+    above, below = figure.subfigures(2, 1, height_ratios=(1, 2))
+    if memory.shape:
+        pictures = memory.patterns[:MAX_PICTURES].reshape(-1, *memory.shape)
+        strip(above, pictures, memory.names[:MAX_PICTURES], memory.low)
+    else:
+        axes = above.subplots()
+        grid(axes, memory.patterns, cmap="Greys", vmin=memory.low, vmax=1)
+        axes.set(xlabel="neuron", ylabel="pattern")
+        axes.set_title("Patterns (dark is high)", loc="left", fontsize="medium")
+    left, right = below.subplots(1, 2)
+    weight_map(left, memory.weights, "from neuron", "to neuron", f"Weights, {memory.rule or 'as given'}")
+    places = np.arange(1, len(memory.names) + 1)
+    colours = np.where(memory.stable, BLUE, RED)
+    right.vlines(places, 0, memory.margins, colors=colours)
+    right.scatter(places, memory.margins, c=colours, s=20)
+    right.axhline(0, color=INK, linewidth=0.8)
+    if len(places) <= MAX_NAMES:
+        right.set_xticks(places, [plain(name)[:8] for name in memory.names], rotation=90 * (len(places) > 6))
+        right.set_xlim(0.5, len(places) + 0.5)
+    tidy(right, "pattern", "margin", f"{memory.stable.sum()} of {len(places)} stable")
+    return figure
+
+
+def capacity_curves(result: "Capacity", figure: Figure | None = None) -> Figure:
+    figure = new_figure(figure, 8, 4)
+    axes = figure.subplots()
+    for (rule, shares), colour, marker in zip(result.recalled.items(), COLOURS, "os^Dxv+*", strict=False):
+        limit = result.capacity[rule]
+        label = rule if limit is None else f"{rule}: {limit:.3f} n"
+        axes.plot(result.loads[: len(shares)], shares, marker=marker, markersize=4, color=colour, label=label)
+    axes.axhline(RECALLED_SHARE, color=GREY, linestyle=":", label=f"criterion: {RECALLED_SHARE:.0%}")
+    axes.yaxis.set_major_formatter(PercentFormatter(1))
+    axes.set_ylim(-0.03, 1.03)
+    figure.legend(frameon=False, fontsize="small", loc="outside right center")
+    title = f"{result.size:,} neurons, cues with {result.noise:.0%} of their bits wrong"
+    tidy(axes, "load (patterns a neuron)", "patterns recalled", title)
+    return figure

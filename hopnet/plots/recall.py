@@ -1,0 +1,35 @@
+"""One run of the discrete network: its states and its energy."""
+
+import numpy as np
+from matplotlib.figure import Figure
+
+from hopnet.discrete.recall import Recall
+from hopnet.memory.store import Memory
+from hopnet.plots.pixels import grid, strip
+from hopnet.plots.style import BLUE, new_figure, tidy
+
+MAX_PICTURES = 8
+MAX_MARKERS = 60
+
+
+def overview(run: Recall, figure: Figure | None = None) -> Figure:
+    network, path = run.rule.network, run.path
+    figure = new_figure(figure, 9, 5)
+    above, below = figure.subfigures(2, 1, height_ratios=(2, 3))
+    if isinstance(network, Memory) and network.shape:
+        shown = np.unique(np.linspace(0, len(path) - 1, MAX_PICTURES).round().astype(int))
+        titles = [f"update {step}" if step else "cue" for step in run.steps[shown]]
+        strip(above, path[shown].reshape(-1, *network.shape), titles, network.low)
+    else:
+        axes = above.subplots()
+        grid(axes, path.T, first=(0, 1), cmap="Greys", vmin=network.low, vmax=1)
+        axes.set(xlabel="changes of state", ylabel="neuron")
+        axes.set_title("States (dark is high)", loc="left", fontsize="medium")
+    axes = below.subplots()
+    time, energy = run.time, run.energy
+    axes.step([*time, max(run.sweeps, 1)], [*energy, energy[-1]], where="post", color=BLUE)
+    if len(time) <= MAX_MARKERS:
+        axes.plot(time, energy, "o", color=BLUE, markersize=4)
+    reached = f", {network.describe(run.state)}" if isinstance(network, Memory) and run.period == 1 else ""
+    tidy(axes, "sweeps", "energy", f"{run.ending.capitalize()}{reached}"[:100])
+    return figure
