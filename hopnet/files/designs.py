@@ -89,11 +89,13 @@ class Design:
         """The sized circuit."""
         return design(self.network, **self.arguments)
 
-    def netlist(self) -> "Deck":
-        """The deck. This needs no ngspice."""
+    def netlist(self, **options: Any) -> "Deck":
+        """`hopnet.netlist` on this design's board and cue."""
         from hopnet.spice.deck import netlist
 
-        return netlist(self.board, self.start, u0=self.u0, duration=self.duration, seed=self.seed, name=self.name)
+        return netlist(
+            self.board, self.start, u0=self.u0, duration=self.duration, seed=self.seed, name=self.name, **options
+        )
 
     def compare(self, **options: Any) -> "Comparison":
         """`hopnet.compare` on this design's board and cue."""
