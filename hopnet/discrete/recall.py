@@ -2,11 +2,12 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from hopnet.discrete.coarse import coarse
 from hopnet.discrete.rule import UpdateRule
 from hopnet.discrete.schedule import Schedule, schedule
 from hopnet.discrete.sweep import sweep
@@ -192,7 +193,7 @@ def _probes(network: Network, start: ArrayLike) -> Floats:
 def _run(
     rule: UpdateRule, plan: Schedule, ends: Floats, max_sweeps: int, random: np.random.Generator
 ) -> tuple[Floats, Indices, Indices, tuple[_Sweep, ...]]:
-    network = rule.network
+    network, rounded = rule.network, coarse(rule.network, len(ends))
     sweeps, periods = np.zeros((2, len(ends)), dtype=np.intp)
     history: list[_Sweep] = []
     seen: dict[tuple[int, bytes], int] = {}
@@ -200,12 +201,15 @@ def _run(
     with progress("recall") as advance:
         for done in range(max_sweeps + 1):
             if done % REFRESH_SWEEPS == 0:  # in between, fields are only adjusted, and gather rounding noise
-                fields = network.field(states)
+                fields: NDArray[Any] = (rounded or network).field(states)
             if plan.order is not None:
                 on_levels = (states != network.middle).all(axis=1)
                 for probe, bits in zip(probes[on_levels].tolist(), _pack(network, states[on_levels]), strict=True):
                     periods[probe] = done - seen.setdefault((probe, bits.tobytes()), done)
-            periods[probes[(rule.decide(fields, states) == states).all(axis=1)]] = 1
+            resting = (rule.decide(fields, states) == states).all(axis=1)
+            if rounded and (unsure := rounded.doubtful(fields)).size:
+                resting[unsure] = ~rule.unstable(states[unsure]).any(axis=1)
+            periods[probes[resting]] = 1
             going = (periods[probes] == 0) & (done < max_sweeps)
             if not going.all():
                 ends[probes[~going]], sweeps[probes[~going]] = states[~going], done
@@ -213,7 +217,7 @@ def _run(
             if not probes.size:
                 break
             order = plan.next_order(random)
-            sweep(rule, order, plan.together, states, fields)
+            sweep(rule, order, plan.together, states, fields, rounded)
             history.append(_Sweep(order, probes, _pack(network, states)))
             advance(done / max_sweeps)
     if plan.order is None:

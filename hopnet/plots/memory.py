@@ -20,7 +20,7 @@ MAX_NAMES = 16
 
 def overview(memory: Memory, figure: Figure | None = None) -> Figure:
     figure = new_figure(figure, 9, 5.6)
-    above, below = figure.subfigures(2, 1, height_ratios=(1, 2))
+    above, below = figure.subfigures(2, 1, squeeze=False, height_ratios=(1, 2))[:, 0]
     if memory.shape:
         pictures = memory.patterns[:MAX_PICTURES].reshape(-1, *memory.shape)
         strip(above, pictures, memory.names[:MAX_PICTURES], memory.low)

@@ -15,7 +15,7 @@ MAX_MARKERS = 60
 def overview(run: Recall, figure: Figure | None = None) -> Figure:
     network, path = run.rule.network, run.path
     figure = new_figure(figure, 9, 5)
-    above, below = figure.subfigures(2, 1, height_ratios=(2, 3))
+    above, below = figure.subfigures(2, 1, squeeze=False, height_ratios=(2, 3))[:, 0]
     if isinstance(network, Memory) and network.shape:
         shown = np.unique(np.linspace(0, len(path) - 1, MAX_PICTURES).round().astype(int))
         titles = [f"update {step}" if step else "cue" for step in run.steps[shown]]

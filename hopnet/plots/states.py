@@ -91,7 +91,7 @@ def _columns(rows: Indices, moves: Indices, width: int) -> Floats:
             trials[:, state] = places
             points = trials[np.argmin(_clutter(trials, moves))]
         layouts.append(points)
-    return layouts[np.argmin(_clutter(np.array(layouts), moves))].real
+    return layouts[np.argmin(_clutter(np.array(layouts), moves))].real.astype(np.float64)
 
 
 def _clutter(layouts: Any, moves: Indices) -> Floats:
