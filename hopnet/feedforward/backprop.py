@@ -1,0 +1,51 @@
+"""Back-propagation."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from hopnet.errors import InputError
+from hopnet.feedforward.supervised import Supervised
+from hopnet.feedforward.tasks import Classifier, Regressor
+from hopnet.feedforward.transfer import HARD, SMOOTH, Transfer
+from hopnet.inputs import Floats, choice, whole
+
+
+@dataclass(eq=False)
+class BackProp(Supervised):
+    """`hidden` is a layer's size, or the sizes of several. Their units give `activation(h / temperature)`.
+
+    The `output` units do the same by default, or are linear if that cannot reach the targets.
+    """
+
+    hidden: int | Sequence[int] = 16
+    activation: str = "tanh"
+    output: str | None = None
+    temperature: float = 1.0
+
+    kind = "backprop"
+
+    def _architecture(self, quantities: Floats | None) -> tuple[list[int], list[Transfer]]:
+        sizes = self.hidden if isinstance(self.hidden, list | tuple | np.ndarray) else [self.hidden]
+        hidden = [whole(size, "a hidden layer's size") for size in sizes]
+        inner = self._transfer(self.activation)
+        if self.output is not None:
+            last = self._transfer(self.output)
+        else:
+            last = inner if quantities is None or inner.reaches(quantities) else Transfer("linear")
+        return hidden, [inner] * len(hidden) + [last]
+
+    def _transfer(self, name: str) -> Transfer:
+        if name in HARD:
+            raise InputError(f"the {name} has no slope to learn by; use the perceptron, or one of {', '.join(SMOOTH)}")
+        name = choice(name, "activation", SMOOTH)
+        return Transfer(name, 1.0 if name == "linear" else self.temperature)
+
+
+class BackPropClassifier(BackProp, Classifier):
+    """Back-propagation for classes. See `BackProp` and `Supervised` for the settings."""
+
+
+class BackPropRegressor(BackProp, Regressor):
+    """Back-propagation for quantities. See `BackProp` and `Supervised` for the settings."""

@@ -1,0 +1,159 @@
+"""What all learners share: scikit-learn's conventions, without needing scikit-learn."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, fields
+from numbers import Real
+from typing import TYPE_CHECKING, Any, ClassVar, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from hopnet.errors import InputError
+from hopnet.inputs import Floats, Seed, generator, real_array, suggestion
+from hopnet.network import MAX_MAGNITUDE
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+MAX_EPOCHS = 10_000_000
+GOAL, EPOCH_LIMIT, NO_PROGRESS, STABLE = "error goal", "epoch limit", "no progress", "stable"
+
+
+@dataclass(frozen=True)
+class Columns:
+    """The `names` of the columns of the table that a model learned from, and which were `inputs` and `targets`."""
+
+    names: tuple[str, ...]
+    inputs: tuple[str, ...]
+    targets: tuple[str, ...] = ()
+
+
+def non_negative(value: object, name: str, below: float = np.inf) -> float:
+    if isinstance(value, bool) or not isinstance(value, Real) or not 0 <= float(value) < below:
+        limit = "" if below == np.inf else f" and below {below:g}"
+        raise InputError(f"{name} must be a finite number of at least 0{limit}, not {value!r}")
+    return float(value)
+
+
+def sample_rows(values: ArrayLike, name: str) -> Floats:
+    """A checked copy with a row for each sample. Pictures are flattened, and a vector is one value a sample."""
+    given: Any = values
+    if hasattr(given, "to_numpy"):  # a data frame with columns of several kinds gives objects unless it is asked
+        try:
+            given = given.to_numpy(dtype=np.float64)
+        except (TypeError, ValueError):
+            raise InputError(f"{name} has a column of words or gaps; write it as numbers, or leave it out") from None
+    array = real_array(given, name)
+    if not array.size:
+        raise InputError(f"{name} is empty; give a row for each sample")
+    if max(array.max(), -array.min()) > MAX_MAGNITUDE:
+        raise InputError(f"{name} has values above {MAX_MAGNITUDE:g}, which overflow; scale them down")
+    return array.reshape(len(array), -1)
+
+
+@dataclass(eq=False, kw_only=True)
+class Estimator:
+    """Settings are the constructor's arguments, checked by `fit`. What was learned has names that end in `_`.
+
+    `fit` starts afresh unless `warm_start` is set. `partial_fit` goes on for one epoch from what is known.
+    `curve_` has an error for each epoch, and `stopped_` says why the last call ended.
+    """
+
+    warm_start: bool = False
+
+    kind: ClassVar[str]
+    task: ClassVar[str]
+    """`"classifier"`, `"regressor"` or `"clusterer"`."""
+    if TYPE_CHECKING:
+
+        def __post_init__(self) -> None:
+            self.n_features_in_: int
+            self.columns_: Columns | None
+            self.curve_: Floats
+            self.stopped_: str
+
+    def get_params(self, deep: bool = True) -> dict[str, Any]:
+        return {field.name: getattr(self, field.name) for field in fields(self)}
+
+    def set_params(self, **settings: Any) -> Self:
+        known = self.get_params()
+        for name in settings.keys() - known.keys():
+            raise InputError(
+                f"{self.kind} has no setting {name!r}. {suggestion(name, known)}It takes: {', '.join(sorted(known))}"
+            )
+        vars(self).update(settings)
+        return self
+
+    @property
+    def fitted(self) -> bool:
+        return hasattr(self, "curve_")
+
+    def check_fitted(self) -> None:
+        if not self.fitted:
+            raise InputError("this model has learned nothing yet; call fit first")
+
+    def predict(self, x: ArrayLike) -> np.ndarray:
+        """An answer for each row of `x`."""
+        raise NotImplementedError
+
+    def learned(self) -> dict[str, Any]:
+        """All that was learned, as plain data."""
+        self.check_fitted()
+        return {"curve": self.curve_.tolist(), "stopped": self.stopped_}
+
+    def restore(self, learned: Mapping[str, Any]) -> None:
+        """Take back what `learned` gave."""
+        self.curve_, self.stopped_ = real_array(learned["curve"], "curve"), str(learned["stopped"])
+        self.columns_ = None
+
+    def plot(self, x: ArrayLike | None = None, y: ArrayLike | None = None, figure: "Figure | None" = None) -> "Figure":
+        """Draw the learning curve and what was learned, with the samples if they are given."""
+        from hopnet.plots.learning import overview
+
+        self.check_fitted()
+        return overview(self, x, y, figure)
+
+    def inputs(self, x: ArrayLike) -> Floats:
+        """The rows that a fitted model takes from `x`. A data frame's columns go by name, and a vector may be a row."""
+        self.check_fitted()
+        count = self.n_features_in_
+        if self.columns_ and (names := _column_names(x)):
+            if missing := [name for name in self.columns_.inputs if name not in names]:
+                raise InputError(f"x has no column {missing[0]!r}; give those that the model learned from")
+            x = x[list(self.columns_.inputs)]  # type: ignore[index, call-overload]
+        rows = sample_rows(x, "x")
+        if rows.shape == (count, 1) and np.ndim(x) == 1:
+            return rows.T
+        if rows.shape[1] != count:
+            remedy = "transpose it, so that each row is a sample" if len(rows) == count else "give the same columns"
+            raise InputError(f"x has {rows.shape[1]} values a sample, but the model learned from {count}; {remedy}")
+        return rows
+
+    def _finish(self, x: ArrayLike, width: int, fresh: bool, curve: list[float], stopped: str) -> None:
+        if fresh:
+            names = _column_names(x)
+            self.n_features_in_, self.columns_ = width, Columns(names, names) if names else None
+        self.curve_, self.stopped_ = np.append([] if fresh else self.curve_, curve), stopped
+
+    def _random(self, seed: Seed, fresh: bool) -> np.random.Generator:
+        """Training that goes on must not draw the same orders again."""
+        random = generator(seed)
+        return random if fresh else np.random.default_rng([int(random.integers(2**63)), len(self.curve_)])
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return self.fitted
+
+    def __sklearn_tags__(self) -> Any:
+        from sklearn.utils import ClassifierTags, RegressorTags, Tags, TargetTags
+
+        return Tags(
+            estimator_type=self.task,
+            target_tags=TargetTags(required=self.task != "clusterer", multi_output=True),
+            classifier_tags=ClassifierTags() if self.task == "classifier" else None,
+            regressor_tags=RegressorTags() if self.task == "regressor" else None,
+        )
+
+
+def _column_names(x: object) -> tuple[str, ...]:
+    names = tuple(getattr(x, "columns", ()))
+    return names if all(isinstance(name, str) for name in names) and len(set(names)) == len(names) else ()

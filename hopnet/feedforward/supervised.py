@@ -1,0 +1,294 @@
+"""Learning from targets: the settings, the start and the stopping rules that the layered learners share."""
+
+from collections.abc import Mapping, Sequence
+from copy import copy
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import TYPE_CHECKING, Any, ClassVar, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from hopnet.errors import InputError
+from hopnet.feedforward.coding import Scale
+from hopnet.feedforward.descent import Descent
+from hopnet.feedforward.estimator import (
+    EPOCH_LIMIT,
+    GOAL,
+    MAX_EPOCHS,
+    NO_PROGRESS,
+    Estimator,
+    non_negative,
+    sample_rows,
+)
+from hopnet.feedforward.layers import Layers, check_sizes
+from hopnet.feedforward.trace import MAX_TRACED_VALUES, Step
+from hopnet.feedforward.transfer import Transfer
+from hopnet.inputs import Floats, Seed, flag, positive, real_array, whole
+from hopnet.progress import progress
+
+DEFAULT_UPDATES, LEAST_EPOCHS, MOST_EPOCHS = 100_000, 10, 2000
+SHARED_SAMPLES = 4
+"""The samples of a batch that can share the rate of one alone, since they pull in different directions."""
+IMPROVEMENT = 1e-4
+"""The share by which an error must fall to count as progress."""
+DIVERGED = 1e12
+"""How many times the first epoch's error shows that the weights are running away."""
+
+
+@dataclass(eq=False, kw_only=True)
+class Supervised(Estimator):
+    """Trains layers on `E = sum (t - y)^2 / 2` by `dw(k) = rate delta o + momentum dw(k-1)`.
+
+    `batch` samples, or `"all"`, make one update, and their changes are summed. Epoch k, from 0, runs at
+    `rate / (1 + decay k)`. Training stops when E is at most `goal`, after `patience` epochs without progress, or after
+    `epochs`. `weights` and `biases` give each layer's start; or `weight_range` the interval to draw it from. `scale`
+    maps each input, and each target of a linear output, to -1..1. The first `trace` updates are kept in `steps_`.
+    A setting that is None is chosen to suit the data.
+    """
+
+    rate: float | None = None
+    momentum: float = 0.0
+    decay: float = 0.0
+    batch: int | str = 1
+    epochs: int | None = None
+    goal: float = 0.0
+    patience: int | None = None
+    shuffle: bool = True
+    scale: bool | None = None
+    weights: Sequence[ArrayLike] | None = None
+    biases: Sequence[ArrayLike] | None = None
+    weight_range: Sequence[float] | None = None
+    trace: int = 0
+    seed: Seed = 0
+
+    hebbian: ClassVar[bool] = False
+    if TYPE_CHECKING:
+
+        def __post_init__(self) -> None:
+            self.layers_: Layers
+            self.input_scale_: Scale
+            self.target_scale_: Scale
+            self.velocity_: Floats
+            self.flat_targets_: bool
+            self.rate_: float
+            self.error_: float
+            self.validation_curve_: Floats
+            self.steps_: list[Step]
+
+    def _architecture(self, quantities: Floats | None) -> tuple[list[int], list[Transfer]]:
+        """The hidden layers' sizes and every layer's function, for a regressor's targets or for classes."""
+        raise NotImplementedError
+
+    def _targets(self, y: ArrayLike, fresh: bool) -> np.ndarray:
+        """A row for each sample: quantities, or flags for the units that should be on."""
+        raise NotImplementedError
+
+    def score(self, x: ArrayLike, y: ArrayLike) -> float:
+        """The share of samples classified rightly; or, for a regressor, the share of variance explained."""
+        raise NotImplementedError
+
+    @property
+    def weights_(self) -> Sequence[Floats]:
+        """For each layer, a row of weights for each unit."""
+        return self.layers_.weights
+
+    @property
+    def biases_(self) -> Sequence[Floats]:
+        return self.layers_.biases
+
+    def fit(self, x: ArrayLike, y: ArrayLike, validation: tuple[ArrayLike, ArrayLike] | None = None) -> Self:
+        """Learn `y` from the rows of `x`. The error on `validation` is recorded, and is what `patience` watches."""
+        return self._learn(x, y, not (flag(self.warm_start, "warm_start") and self.fitted), self.epochs, validation)
+
+    def partial_fit(self, x: ArrayLike, y: ArrayLike) -> Self:
+        """Go on from the present weights, for one epoch."""
+        return self._learn(x, y, not self.fitted, 1, None)
+
+    def _learn(
+        self,
+        x: ArrayLike,
+        y: ArrayLike,
+        fresh: bool,
+        epochs: int | None,
+        validation: tuple[ArrayLike, ArrayLike] | None,
+    ) -> Self:
+        draft = copy(self)  # a failure, or Ctrl-C, leaves this model as it was
+        inputs = sample_rows(x, "x") if fresh else self.inputs(x)
+        targets, random = draft._targets(y, fresh), self._random(self.seed, fresh)
+        if fresh:
+            draft._start(inputs, targets, random)
+            draft.flat_targets_ = np.ndim(y) == 1 or (self.task == "classifier" and np.shape(y)[1:] == (1,))
+        samples, held = draft._coded(inputs, targets), None
+        if validation is not None:
+            probe = copy(draft)
+            probe._finish(x, inputs.shape[1], fresh, [], "")
+            held = draft._coded(probe.inputs(validation[0]), draft._targets(validation[1], False))
+        with np.errstate(over="ignore", invalid="ignore"):
+            curve, stopped = draft._train(samples, held, epochs, 0 if fresh else len(self.curve_), random)
+        draft._finish(x, inputs.shape[1], fresh, curve, stopped)
+        vars(self).update(vars(draft))
+        return self
+
+    def _start(self, inputs: Floats, targets: np.ndarray, random: np.random.Generator) -> None:
+        quantities = None if targets.dtype == bool else targets
+        hidden, transfers = self._architecture(quantities)
+        sizes = [inputs.shape[1], *hidden, targets.shape[1]]
+        check_sizes(sizes)
+        weights, biases = [], []
+        for before, units in pairwise(sizes):
+            reach = np.sqrt(6 / (before + units)) if hidden else 0.0  # Glorot's range; one layer has no ties to break
+            drawn = random.uniform(*_interval(self.weight_range, reach), (units, before + 1))
+            weights.append(drawn[:, :-1])
+            biases.append(drawn[:, -1] * (self.weights is None))
+        self.layers_ = Layers(
+            _given(self.weights, weights, "weights"), _given(self.biases, biases, "biases"), transfers
+        )
+        self.velocity_, self.validation_curve_ = np.zeros_like(self.layers_.flat()), np.empty(0)
+
+        def scaled(rows: Floats) -> bool:
+            if self.scale is not None:
+                return flag(self.scale, "scale")
+            return self.weights is None and self.weight_range is None and not np.isin(rows, (-1, 0, 1)).all()
+
+        free = quantities is not None and transfers[-1].name == "linear"
+        self.input_scale_ = Scale.of(inputs, scaled(inputs))
+        self.target_scale_ = Scale.of(targets, free and scaled(targets))
+
+    def _coded(self, inputs: Floats, targets: np.ndarray) -> tuple[Floats, Floats]:
+        output, units = self.layers_.transfers[-1], self.layers_.sizes[-1]
+        if len(inputs) != len(targets):
+            remedy = "transpose x, so that each row is a sample" if inputs.shape[1] == len(targets) else "give one each"
+            raise InputError(f"x has {len(inputs):,} samples but y has {len(targets):,} targets; {remedy}")
+        if targets.shape[1] != units:
+            raise InputError(f"y has {targets.shape[1]} columns but the model has {units} outputs; give the same ones")
+        if targets.dtype == bool:
+            return self.input_scale_(inputs), np.where(targets, 1.0, output.low)
+        if not output.reaches(targets):
+            remedy = "tanh" if Transfer("tanh").reaches(targets) else "linear"
+            raise InputError(
+                f"the targets span {targets.min():g}..{targets.max():g}, but a {output.name} output lies in "
+                f"{output.low:g}..1; choose {remedy} for the output"
+            )
+        return self.input_scale_(inputs), self.target_scale_(targets)
+
+    def _error(self, errors: Floats) -> float:
+        """E, in the targets' own units."""
+        return float(np.einsum("ij,ij->j", errors, errors) @ self.target_scale_.span**2 / 2)
+
+    def _safe_rate(self, inputs: Floats, batch: int) -> float:
+        """About half the rate at which a layer's steepest step would overshoot."""
+        widest = max(float(np.einsum("ij,ij->i", inputs, inputs).max()), *self.layers_.sizes[1:-1], 9) + 1
+        steepest = self.layers_.transfers[-1].steepest
+        return (1 - self.momentum) / widest / max(steepest, steepest**2) / max(batch / SHARED_SAMPLES, 1)
+
+    def _train(
+        self,
+        samples: tuple[Floats, Floats],
+        held: tuple[Floats, Floats] | None,
+        epochs: int | None,
+        done: int,
+        random: np.random.Generator,
+    ) -> tuple[list[float], str]:
+        inputs, targets = samples
+        count = len(inputs)
+        batch = count if self.batch == "all" else min(whole(self.batch, 'batch, unless it is "all",'), count)
+        usual = min(max(DEFAULT_UPDATES * batch // count, LEAST_EPOCHS), MOST_EPOCHS)
+        epochs = usual if epochs is None else whole(epochs, "epochs", most=MAX_EPOCHS)
+        goal, decay = non_negative(self.goal, "goal"), non_negative(self.decay, "decay")
+        patience = epochs if self.patience is None else whole(self.patience, "patience")
+        shuffled = flag(self.shuffle, "shuffle") and batch < count
+        traced = whole(self.trace, "trace", 0, MAX_TRACED_VALUES // (batch * len(self.velocity_)))
+        momentum = non_negative(self.momentum, "momentum", below=1)
+        self.rate_ = self._safe_rate(inputs, batch) if self.rate is None else positive(self.rate, "rate")
+        descent = Descent(self.layers_, self.velocity_, batch, momentum, self.hebbian, traced)
+        layers = descent.layers
+        curve: list[float] = []
+        checks: list[float] = []
+        best, best_epoch, stopped = np.inf, 0, EPOCH_LIMIT
+        with progress("training") as advance:
+            for epoch in range(epochs):
+                rate, order = self.rate_ / (1 + decay * (done + epoch)), random.permutation(count) if shuffled else None
+                turn = samples if order is None else (inputs.take(order, axis=0), targets.take(order, axis=0))
+                errors = descent.epoch(*turn, rate, lambda part: advance((len(curve) + part) / epochs))
+                curve.append(self._error(errors))
+                if not curve[-1] <= DIVERGED * max(curve[0], 1) < np.inf:
+                    break
+                # An epoch's errors were met on the way. The goal must hold for the weights at its end.
+                if curve[-1] <= goal and self._error(targets - layers(inputs)) <= goal:
+                    stopped = GOAL
+                if held is not None:
+                    checks.append(self._error(held[1] - layers(held[0])))
+                if (watched := (checks or curve)[-1]) < best * (1 - IMPROVEMENT):
+                    best, best_epoch = watched, epoch
+                if stopped == GOAL or epoch - best_epoch >= patience:
+                    stopped = GOAL if stopped == GOAL else NO_PROGRESS
+                    break
+        self.error_ = self._error(targets - layers(inputs))
+        if not (self.error_ <= DIVERGED * max(curve[0], 1) < np.inf and np.isfinite(descent.values).all()):
+            raise InputError(
+                f"training diverged in epoch {len(curve)}; use a rate below {self.rate_:.3g}, less momentum, "
+                "or scaled inputs"
+            )
+        self.layers_, self.velocity_, self.steps_ = layers, descent.velocity, descent.steps
+        self.validation_curve_ = np.array(checks)
+        return curve, stopped
+
+    def _fields(self, x: ArrayLike) -> Floats:
+        inputs = self.inputs(x)
+        return self.layers_.last_fields(self.input_scale_(inputs))
+
+    def learned(self) -> dict[str, Any]:
+        common = super().learned()
+        layers = zip(self.weights_, self.biases_, self.layers_.transfers, strict=True)
+        return common | {
+            "layers": [
+                {"activation": g.name, "temperature": g.temperature, "weights": w.tolist(), "biases": b.tolist()}
+                for w, b, g in layers
+            ],
+            "input_scale": self.input_scale_.to_dict(),
+            "target_scale": self.target_scale_.to_dict(),
+            "flat_targets": self.flat_targets_,
+            "rate": self.rate_,
+            "error": self.error_,
+        }
+
+    def restore(self, learned: Mapping[str, Any]) -> None:
+        super().restore(learned)
+        saved = learned["layers"]
+        weights = [real_array(layer["weights"], "weights") for layer in saved]
+        sizes = [weights[0].shape[1], *map(len, weights)]
+        shapes = [np.empty((units, before)) for before, units in pairwise(sizes)]
+        self.layers_ = Layers(
+            _given(weights, shapes, "weights"),
+            _given([layer["biases"] for layer in saved], [shape[:, 0] for shape in shapes], "biases"),
+            [Transfer(layer["activation"], layer["temperature"]) for layer in saved],
+        )
+        self.n_features_in_, self.flat_targets_ = sizes[0], flag(learned["flat_targets"], "flat_targets")
+        self.input_scale_ = Scale.restored(learned["input_scale"], sizes[0])
+        self.target_scale_ = Scale.restored(learned["target_scale"], sizes[-1])
+        self.rate_, self.error_ = positive(learned["rate"], "rate"), non_negative(learned["error"], "error")
+        self.velocity_, self.validation_curve_, self.steps_ = np.zeros_like(self.layers_.flat()), np.empty(0), []
+
+
+def _interval(given: Sequence[float] | None, reach: float) -> tuple[float, float]:
+    ends = np.array([-reach, reach]) if given is None else real_array(given, "weight_range")
+    if ends.shape != (2,) or not 0 <= ends[1] - ends[0] < 1e6:
+        raise InputError(f"weight_range must be a low and a high end, as in (0, 1), not {given!r}")
+    return float(ends[0]), float(ends[1])
+
+
+def _given(given: Sequence[ArrayLike] | None, defaults: list[Floats], name: str) -> list[Floats]:
+    """An array for each layer, in the shapes of `defaults`."""
+    if given is None:
+        return defaults
+    if not isinstance(given, list | tuple | np.ndarray) or len(given) != len(defaults):
+        raise InputError(f"{name} must be a list with an entry for each of the {len(defaults)} layers after the inputs")
+    arrays = []
+    for k, (values, default) in enumerate(zip(given, defaults, strict=True)):
+        array = real_array(values, f"{name} of layer {k + 1}")
+        if array.squeeze().shape != default.squeeze().shape:
+            have, need = (" x ".join(map(str, each.shape)) for each in (array, default))
+            raise InputError(f"{name} of layer {k + 1} are {have}, but must be {need}, with a row for each unit")
+        arrays.append(array.reshape(default.shape))
+    return arrays

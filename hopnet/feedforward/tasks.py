@@ -1,0 +1,83 @@
+"""What a layered learner's outputs mean: classes or quantities."""
+
+from collections.abc import Mapping
+from copy import copy
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from hopnet.errors import InputError
+from hopnet.feedforward.coding import classes_in, labels, switched_on
+from hopnet.feedforward.estimator import sample_rows
+from hopnet.feedforward.supervised import Supervised
+from hopnet.inputs import Floats
+
+
+class Classifier(Supervised):
+    """`y` holds a class for each sample, or a row of on and off. The unit with the largest field names the class."""
+
+    task = "classifier"
+    classes_: np.ndarray
+    _listed: np.ndarray | None = None
+
+    def partial_fit(self, x: ArrayLike, y: ArrayLike, classes: ArrayLike | None = None) -> Self:
+        """Go on for one epoch. The first call lists all the `classes`, if its samples do not show them all."""
+        draft = copy(self)
+        draft._listed = None if classes is None else labels(classes)
+        vars(self).update(vars(Supervised.partial_fit(draft, x, y)), _listed=None)
+        return self
+
+    def _targets(self, y: ArrayLike, fresh: bool) -> np.ndarray:
+        given = labels(y)
+        if fresh:
+            self.classes_ = classes_in(given if self._listed is None else self._listed)
+        return switched_on(given, self.classes_)
+
+    def decision_function(self, x: ArrayLike) -> Floats:
+        """The output units' fields: one for each class, or one alone that is positive for the second of two."""
+        fields = self._fields(x)
+        return fields[:, 0] if fields.shape[1] == 1 else fields
+
+    def predict(self, x: ArrayLike) -> np.ndarray:
+        fields = self.decision_function(x)
+        return self.classes_[(fields > 0).astype(np.intp) if len(self.classes_) == 2 else fields.argmax(axis=1)]
+
+    def score(self, x: ArrayLike, y: ArrayLike) -> float:
+        found, wanted = _paired(self.predict(x), labels(y))
+        return float((found == wanted).all(axis=1).mean())
+
+    def learned(self) -> dict[str, Any]:
+        return super().learned() | {"classes": self.classes_.tolist()}
+
+    def restore(self, learned: Mapping[str, Any]) -> None:
+        super().restore(learned)
+        self.classes_ = classes_in(labels(learned["classes"]))
+        if self.classes_.tolist() != learned["classes"] or len(self.classes_) not in (2, self.layers_.sizes[-1]):
+            raise InputError("its classes do not match its outputs")
+
+
+class Regressor(Supervised):
+    """`y` holds a quantity for each sample, or a row of them."""
+
+    task = "regressor"
+
+    def _targets(self, y: ArrayLike, fresh: bool) -> np.ndarray:
+        return sample_rows(y, "y")
+
+    def predict(self, x: ArrayLike) -> Floats:
+        fields = self._fields(x)
+        outputs = self.target_scale_.undo(self.layers_.transfers[-1](fields))
+        return outputs[:, 0] if self.flat_targets_ else outputs
+
+    def score(self, x: ArrayLike, y: ArrayLike) -> float:
+        found, wanted = _paired(self.predict(x), sample_rows(y, "y"))
+        missed, spread = ((found - wanted) ** 2).mean(axis=0), wanted.var(axis=0)
+        return float(np.mean(1 - np.divide(missed, spread, out=np.sign(missed), where=spread > 0)))
+
+
+def _paired(found: np.ndarray, wanted: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    found, wanted = found.reshape(len(found), -1), wanted.reshape(len(wanted), -1)
+    if found.shape != wanted.shape:
+        raise InputError(f"y has the shape {wanted.shape}, but the predictions {found.shape}; give a target for each")
+    return found, wanted
