@@ -2,7 +2,7 @@
 
 from collections import Counter
 from dataclasses import dataclass, replace
-from typing import TypeAlias
+from typing import Protocol, TypeAlias
 
 import numpy as np
 
@@ -14,6 +14,33 @@ Row: TypeAlias = tuple[int, list[Cell]]
 """A row's number in its file, and its cells."""
 SAMPLE_ROWS = 15
 MAX_TITLE_ROWS = 200
+
+
+class Grid(Protocol):
+    """The rows of a file that are not empty."""
+
+    def __len__(self) -> int: ...
+
+    def row(self, index: int) -> Row: ...
+
+    def block(self, first: int, last: int, notation: Notation) -> Floats | None:
+        """These rows at once, if they hold nothing but plain numbers and there is a quick way."""
+
+
+class Cells:
+    """A grid whose cells are known, as a spreadsheet's are."""
+
+    def __init__(self, rows: list[Row]) -> None:
+        self._rows = [(number, cells) for number, cells in rows if any(map(_text, cells))]
+
+    def __len__(self) -> int:
+        return len(self._rows)
+
+    def row(self, index: int) -> Row:
+        return self._rows[index]
+
+    def block(self, first: int, last: int, notation: Notation) -> Floats | None:
+        return None
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,25 +76,36 @@ class CellError(InputError):
         self.rows, self.size = rows, rows * columns
 
 
-def find_table(rows: list[Row], notation: Notation, row_word: str = "row") -> Table:
-    """The table in `rows`. Nothing that looks like data is left out: it is read, or it is an error."""
-    rows = [(number, cells) for number, cells in rows if any(map(_text, cells))]
+def find_table(grid: Grid, notation: Notation, row_word: str = "row") -> Table:
+    """The table in a grid. Nothing that looks like data is left out: it is read, or it is an error."""
     # The columns that hold numbers are those of most rows. Titles gather at the top, so rows are sampled evenly.
-    sample = [_numeric(cells, notation) for _, cells in rows[:: -max(len(rows) // SAMPLE_ROWS, 1)]]
+    sample = [_numeric(grid.row(k)[1], notation) for k in range(len(grid))[:: -max(len(grid) // SAMPLE_ROWS, 1)]]
     layouts = Counter(filter(None, sample))
     if not layouts:
         raise CellError("it holds no numbers; give a table with a number in every cell")
     columns = max(layouts, key=lambda layout: (layouts[layout] * len(layout), len(layout)))
 
-    first, last = 0, len(rows)
-    while first < min(last, MAX_TITLE_ROWS) and _is_remark(rows[first][1], columns, notation):
-        first += 1
-    while last > first and _is_remark(rows[last - 1][1], columns, notation):
+    first, last = 0, len(grid)
+    for k in range(min(last, MAX_TITLE_ROWS)):
+        cells = grid.row(k)[1]
+        if _is_remark(cells, columns, notation):
+            first = k + 1
+        # A word and numbers, such as "Scale,5,5", is a setting if a header follows, and otherwise data with a slip.
+        elif columns[0] > 0 or notation.number(cells[0]) is not None or not is_label(cells[0]):
+            break
+    while last > first and _is_remark(grid.row(last - 1)[1], columns, notation):
         last -= 1
-    if last - first > 1 and _is_counting_header(rows[first][1], rows[first + 1][1], columns, notation):
+    if last - first > 1 and _is_counting_header(grid.row(first)[1], grid.row(first + 1)[1], columns, notation):
         first += 1
-    body = rows[first:last]
-    others = [k for k in range(max(len(cells) for _, cells in body)) if k not in set(columns)] if body else []
+    preamble = tuple(tuple(map(_text, grid.row(k)[1])) for k in range(first))
+    header = next((row for row in reversed(preamble) if all(_cell(row, k) for k in columns)), ())
+    headers = tuple(_cell(header, k) for k in columns)
+    block = grid.block(first, last, notation) if last > first and columns[-1] == len(columns) - 1 else None
+    if block is not None and block.shape[1] == len(columns) and np.isfinite(block).all():
+        return Table(block, headers, preamble=preamble)
+
+    body = [grid.row(k) for k in range(first, last)]
+    others = sorted(set(range(max((len(cells) for _, cells in body), default=0))) - set(columns))
     values = np.empty((len(body), len(columns)))
     for k, (number, cells) in enumerate(body):
         try:
@@ -75,13 +113,10 @@ def find_table(rows: list[Row], notation: Notation, row_word: str = "row") -> Ta
         except CellError as error:
             raise CellError(f"{row_word} {number}, {error}", *values.shape) from None
 
-    preamble = tuple(tuple(map(_text, cells)) for _, cells in rows[:first])
-    header = next((row for row in reversed(preamble) if all(_cell(row, k) for k in columns)), ())
     words = [k for k in others if any(_cell(cells, k) for _, cells in body)]
     if len(body) == 1 and not preamble and words and words[-1] > columns[0]:
         raise CellError(f"{row_word} {body[0][0]}, {_not_a_number(body[0][1], words[-1])}", *values.shape)
     labels = tuple((_cell(header, k), tuple(_cell(cells, k) for _, cells in body)) for k in words)
-    headers = tuple(_cell(header, k) for k in columns)
     return Table(values, headers, labels, bool(words) and words[-1] > columns[-1], preamble)
 
 

@@ -2,7 +2,7 @@
 
 import csv
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -12,7 +12,7 @@ from hopnet.errors import InputError
 from hopnet.files.cells import Notation
 from hopnet.files.containers import ARRAYS, MAX_WORKBOOK_BYTES, WORKBOOKS, read_array, read_sheet
 from hopnet.files.dialects import readings
-from hopnet.files.grid import CellError, Row, Table, find_table
+from hopnet.files.grid import CellError, Cells, Grid, Table, find_table
 from hopnet.files.text import check_file, read_text
 from hopnet.inputs import Floats, choice, real_array
 
@@ -42,7 +42,7 @@ class Reader:
         decimal = None if self.decimal is None else choice(self.decimal, "decimal mark", ("point", "comma"))
         if path.suffix.lower() in WORKBOOKS:
             check_file(path, MAX_WORKBOOK_BYTES)
-            rows = read_sheet(path, part)
+            rows = Cells(read_sheet(path, part))
             return _settle(str(path), [[(rows, Notation("," if decimal == "comma" else "."))]], fits, "row")
         return self.parse(read_text(path), str(path), fits)
 
@@ -74,7 +74,7 @@ class Reader:
 
 
 def _settle(
-    name: str, groups: Iterable[list[tuple[list[Row], Notation]]], fits: Callable[[Floats], bool], row_word: str
+    name: str, groups: Iterable[Sequence[tuple[Grid, Notation]]], fits: Callable[[Floats], bool], row_word: str
 ) -> Table:
     misfits: list[Table] = []
     errors: list[CellError] = []
