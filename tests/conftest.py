@@ -49,6 +49,11 @@ def folder(tmp_path, monkeypatch):
 
 
 @pytest.fixture
+def no_ngspice(folder, monkeypatch):
+    monkeypatch.setenv("NGSPICE_LIBRARY_PATH", str(folder / "absent.so"))
+
+
+@pytest.fixture
 def command(folder, capsys):
     """Runs the command line in an empty folder. Any traceback fails the test."""
 

@@ -58,9 +58,10 @@ def run(
 
 @click.command()
 @options.design
+@click.option("--portable", is_flag=True, help="Use only the elements that every SPICE has, with simpler op-amps.")
 @options.output("FILE", "Where to write the deck.  [default: standard output]")
 @options.as_json
-def netlist(source: str, output: Path | None, force: bool, as_json: bool, **keys: Any) -> None:
+def netlist(source: str, output: Path | None, force: bool, as_json: bool, portable: bool, **keys: Any) -> None:
     """Write the SPICE deck alone. This needs no ngspice.
 
     Run the deck with: ngspice -b -r out.raw FILE
@@ -68,7 +69,7 @@ def netlist(source: str, output: Path | None, force: bool, as_json: bool, **keys
     from hopnet.files.designs import load
     from hopnet.files.output import write_file
 
-    deck = load(source, **keys).netlist()
+    deck = load(source, **keys).netlist(portable=portable)
     board = deck.board
     figures = {
         "outputs": board.nets("v"),

@@ -37,6 +37,12 @@ class Scale:
     max_potential: float
     node_ohms: float
 
+    def output_volts(self, outputs: Floats) -> Floats:
+        return self.zero + self.swing * outputs
+
+    def potential_volts(self, potentials: Floats) -> Floats:
+        return self.ground + self.volts_per_unit * potentials
+
 
 @dataclass(frozen=True)
 class Finding:
@@ -124,6 +130,11 @@ class Board:
     def nets(self, stem: str) -> list[str]:
         """Every neuron's net of one kind: `"v"` for outputs, `"u"` for potentials, `"cue"` for cues."""
         return [f"{stem}{i + 1}" for i in range(self.network.size)]
+
+    @property
+    def test_nets(self) -> list[str]:
+        """The shared nets that are worth measuring on a new board."""
+        return [net for net in ("refp", "refn", "bias", "mid") if any(net in part.nets for part in self.shared)]
 
     def input_reference(self, layer: int, neuron: int, column: int) -> str:
         """The name of the resistor at `input_ohms[layer, neuron, column]`."""

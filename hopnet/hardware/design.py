@@ -63,6 +63,8 @@ def design(
     check_size(network.size, MAX_BOARD_NEURONS, "a board", "hopnet.integrate and hopnet.recall take more")
     sigmoid = choice(sigmoid, "sigmoid", SIGMOIDS)
     chnn = CHNN(network, gain, SIGMOIDS[sigmoid].IMITATES if activation is None else activation)
+    if not chnn.activation.bounded:
+        raise InputError("no board is linear without limit; choose linear-clip, or run the equation alone with a sweep")
     amplifier = find_opamp(opamp)
     options = Options(
         gain=chnn.gain,

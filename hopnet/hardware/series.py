@@ -9,7 +9,10 @@ from numpy.typing import ArrayLike
 
 from hopnet.inputs import Floats
 
-SERIES = ("E12", "E24", "E48", "E96", "E192", "exact")
+SERIES_TOLERANCE = {"E12": 0.1, "E24": 0.05, "E48": 0.02, "E96": 0.01, "E192": 0.005, "exact": 0.01}
+"""The tolerance in which each series is usually sold."""
+SERIES = tuple(SERIES_TOLERANCE)
+CAPACITOR_TOLERANCE = 0.05
 
 
 @dataclass(frozen=True)

@@ -62,7 +62,7 @@ def build(chnn: CHNN, options: Options) -> Board:
     else:
         most = min(most_volts_per_unit(swing), kit.peak_volts / max_potential)
         raise InputError(
-            f"a {options.topology} board cannot have {volts_per_unit:.3g} V for a unit of potential here; "
+            f"the {options.topology} board cannot have {volts_per_unit:.3g} V for a unit of potential here; "
             + (f"choose a scale below {most:.2g}" if options.scale else "lower the gain, or choose ideal parts")
         )
 

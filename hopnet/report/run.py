@@ -17,12 +17,13 @@ from hopnet.inputs import Floats
 from hopnet.memory.store import Memory
 from hopnet.report.wording import account, state_text
 from hopnet.schematic.drawing import input_column, neuron_blocks
+from hopnet.spice.raw import raw_text
 from hopnet.studies.budget import Budget
 from hopnet.studies.compare import Comparison
 from hopnet.units import readable
 
 RESULT_FORMAT = 1
-FILES = ("circuit.cir", "traces.csv", "result.json", "report.html", "design.toml")
+FILES = ("circuit.cir", "traces.csv", "traces.raw", "result.json", "report.html", "design.toml")
 MAX_DRAWN_INPUTS = 6
 MAX_PICTURES = 24
 
@@ -46,6 +47,7 @@ def save_run(
     contents = (
         result.deck.text,
         _traces(result),
+        raw_text(result.deck, result.circuit),
         json.dumps(figures, indent=1) + "\n",
         report_html(result, design, budget),
         design_text(design),

@@ -4,13 +4,13 @@ import math
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
-from hopnet.hardware import inverter
+from hopnet.hardware import common, inverter
 from hopnet.hardware.board import Board
 from hopnet.hardware.kit import Layout, Part
 from hopnet.schematic.router import Router, step
-from hopnet.schematic.symbols import AXES, Cell, Point, Symbol, signal_nets, symbol_of, value_text
+from hopnet.schematic.symbols import AXES, Cell, Item, Point, Symbol, item_of
 
 CHARACTER_WIDTH = 0.52
 LINE_HEIGHT = 1.0
@@ -29,15 +29,15 @@ class Text:
 
 @dataclass(frozen=True)
 class Placed:
-    """A part at `at`, turned as `AXES[orientation]` says."""
+    """An item at `at`, turned as `AXES[orientation]` says."""
 
-    part: Part
+    item: Item
     at: Cell
     orientation: str
 
     @property
     def symbol(self) -> Symbol:
-        return symbol_of(self.part.device)
+        return self.item.symbol
 
     def turned(self, point: Point) -> Point:
         (a, b), (c, d) = AXES[self.orientation]
@@ -49,7 +49,7 @@ class Placed:
 
     def pins(self) -> Iterator[tuple[str, Cell, Cell]]:
         """Each signal pin's net, its cell, and the direction in which its wire leaves."""
-        for net, pin in zip(signal_nets(self.part), self.symbol.pins, strict=True):
+        for net, pin in zip(self.item.nets, self.symbol.pins, strict=True):
             yield net, _cell(self.on_sheet(pin.at)), _cell(self.turned(pin.outward))
 
     def strokes(self) -> list[list[Point]]:
@@ -77,7 +77,7 @@ class Placed:
         else:
             gap = 0.6 + max(abs(point[1]) for line in self.symbol.lines for point in line)
             spots, anchor = ((x, y - gap), (x, y + gap)), "middle"
-        return Text(self.part.reference, spots[0], anchor), Text(value_text(self.part.device), spots[1], anchor)
+        return Text(self.item.reference, spots[0], anchor), Text(self.item.value, spots[1], anchor)
 
 
 @dataclass(frozen=True)
@@ -102,7 +102,7 @@ class Drawing:
     junctions: tuple[Cell, ...]
     terminals: tuple[Terminal, ...]
 
-    @property
+    @cached_property
     def bounds(self) -> tuple[int, int, int, int]:
         """Left, top, right and bottom, with a margin."""
         xs, ys = zip(*_covered(self.parts, self.terminals), *(end for wire in self.wires for end in wire), strict=True)
@@ -141,23 +141,36 @@ def _covered(parts: Iterable[Placed], terminals: Iterable[Terminal]) -> set[Cell
 def draw(title: str, parts: Iterable[Part], layout: Layout, shared_nets: Iterable[str], number: str = "") -> Drawing:
     """The parts that `layout` places. `shared_nets` are not wired unless the layout gives them a place: each of their
     pins gets a terminal. `number` stands for `#` in the layout's nets."""
-    placed = tuple(Placed(part, layout[part.role][:2], layout[part.role][2]) for part in parts if part.role in layout)
+    placed = tuple(
+        Placed(item_of(part), layout[part.role][:2], layout[part.role][2]) for part in parts if part.role in layout
+    )
     ports = {key.replace("#", number): spot for key, spot in layout.items() if key[0].islower()}
     loose = set(shared_nets) - set(ports)
     pins: dict[str, list[tuple[Cell, Cell]]] = defaultdict(list)
-    terminals, stubs = [], []
+    terminals = []
     for net, cell, outward in (pin for each in placed for pin in each.pins()):
         if net in loose:
             terminals.append(Terminal(net, step(cell, outward), outward))
-            stubs.append((cell, step(cell, outward)))
         else:
             pins[net].append((cell, outward))
+    stubs = list(map(_stub, terminals))
     for net, (x, y, direction) in ports.items():
         outward = AXES[direction][0]
         terminals.append(Terminal(net, (x, y), outward))
         pins[net].append(((x, y), step((0, 0), outward, -1)))
     wires, junctions = _routed(frozenset(_covered(placed, terminals)), tuple(map(tuple, pins.values())))
     return Drawing(title, placed, (*stubs, *wires), junctions, tuple(terminals))
+
+
+def alone(item: Item, orientation: str = "right") -> Drawing:
+    """One item, with a terminal on each pin."""
+    placed = Placed(item, (0, 0), orientation)
+    terminals = tuple(Terminal(net, step(cell, outward), outward) for net, cell, outward in placed.pins())
+    return Drawing("", (placed,), tuple(map(_stub, terminals)), (), terminals)
+
+
+def _stub(terminal: Terminal) -> tuple[Cell, Cell]:
+    return step(terminal.at, terminal.outward, -1), terminal.at
 
 
 @lru_cache(maxsize=64)
@@ -183,6 +196,20 @@ def neuron_blocks(board: Board, neuron: int) -> list[Drawing]:
         draw(title, parts, _tightened(layout, parts), SHARED_NETS, str(neuron + 1))
         for title, layout in blocks.items()
         if any(part.role in layout for part in parts)
+    ]
+
+
+def shared_blocks(board: Board) -> list[Drawing]:
+    """The references and whatever else all neurons share."""
+    blocks = {
+        "Signal ground": common.MID_RAIL_LAYOUT,
+        "References": common.REFERENCE_LAYOUT,
+        "Bias of the sigmoids": board.sigmoid.SHARED_LAYOUT,
+    }
+    return [
+        draw(title, board.shared, layout, SHARED_NETS)
+        for title, layout in blocks.items()
+        if any(part.role in layout for part in board.shared)
     ]
 
 

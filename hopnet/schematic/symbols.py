@@ -39,6 +39,7 @@ class Pin:
     at: Cell
     outward: Cell
     length: float
+    name: str = ""
 
 
 @dataclass(frozen=True)
@@ -48,6 +49,17 @@ class Symbol:
     pins: tuple[Pin, ...]
     lines: tuple[tuple[Point, ...], ...]
     text: str = "around"
+
+
+@dataclass(frozen=True)
+class Item:
+    """Something to draw, with a net for each pin of its symbol."""
+
+    reference: str
+    value: str
+    symbol: Symbol
+    nets: tuple[str, ...]
+    purpose: str
 
 
 def _ends(length: float) -> tuple[Pin, ...]:
@@ -100,13 +112,18 @@ SYMBOLS: dict[type, Symbol] = {
 }
 
 
-def symbol_of(device: Device) -> Symbol:
-    return SYMBOLS[OpAmp if isinstance(device, OpAmp) else type(device)]
+def box(*names: str) -> Symbol:
+    """A box with these pins down its left side: a header, or the supplies of a package."""
+    pins = tuple(Pin((-3, 2 * k + 1 - len(names)), LEFT, 1, name) for k, name in enumerate(names))
+    return Symbol(pins, (_box(2, len(names)),))
 
 
-def signal_nets(part: Part) -> tuple[str, ...]:
-    """A part's nets, less an amplifier's supplies, which are drawn with its package."""
-    return (*part.nets[:2], part.nets[-1]) if isinstance(part.device, OpAmp) else part.nets
+def item_of(part: Part) -> Item:
+    """A part as it is drawn. An amplifier's supplies are left to its package."""
+    amplifier = isinstance(part.device, OpAmp)
+    nets = (*part.nets[:2], part.nets[-1]) if amplifier else part.nets
+    symbol = SYMBOLS[OpAmp if amplifier else type(part.device)]
+    return Item(part.reference, value_text(part.device), symbol, nets, part.purpose)
 
 
 def value_text(device: Device) -> str:

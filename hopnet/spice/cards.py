@@ -52,7 +52,13 @@ class Cards:
                 prefix, last = "", number(value)
             case device:
                 prefix, last = "" if isinstance(device, Npn | Diode) else "X", self._names[device]
-        return f"{prefix}{part.reference} {' '.join(part.nets)} {last}".ljust(44) + f" ; {part.purpose}"
+        return self._remarked(f"{prefix}{part.reference} {' '.join(part.nets)} {last}", part.purpose)
+
+    def _remarked(self, card: str, remark: str) -> str:
+        return f"{card:44} ; {remark}"
+
+    def _macromodel(self, opamp: OpAmp) -> list[str]:
+        return macromodel(opamp, self._metered)
 
     def models(self) -> list[list[str]]:
         """The lines of each model."""
@@ -69,7 +75,7 @@ class Cards:
             case IdealOpAmp():
                 return subcircuit("inp inn out", [f"E1 out 0 inp inn {device.open_loop_gain:g}"])
             case OpAmp(model=None):
-                return subcircuit(OPAMP_PINS, macromodel(device, self._metered))
+                return subcircuit(OPAMP_PINS, self._macromodel(device))
             case OpAmp(model=maker) if maker:
                 return subcircuit(OPAMP_PINS, [f"X1 {' '.join(maker.pins)} {maker.name}"])
             case IdealSigmoid():

@@ -14,6 +14,7 @@ from hopnet.hardware.kit import Part
 from hopnet.inputs import Floats, Seed, positive
 from hopnet.spice.annealing import annealed
 from hopnet.spice.cards import Cards
+from hopnet.spice.portable import PortableCards, check_portable, portable_analysis
 from hopnet.spice.text import comment, number
 
 # Times, in time constants. The operating point is found in LOAD, so the hold before the release can be short.
@@ -60,11 +61,13 @@ def netlist(
     name: str = "network",
     ramp: Ramp | None = None,
     metered: bool = False,
+    portable: bool = False,
 ) -> Deck:
     """The deck that loads the cue `start` (or the potentials `u0`), releases it and runs. This needs no ngspice.
 
     `duration` is in time constants. Without it the run is as long as the ideal equation takes to come to rest.
-    A `ramp` adds ideal controls that anneal the run. A `metered` deck also draws and saves the supply currents.
+    A `ramp` adds ideal controls that anneal the run. A `metered` deck also draws and saves the supply currents,
+    and saves the shared test points. A `portable` one is for other simulators, and has simpler op-amps.
     """
     potentials = starting_potentials(board.network, start, u0, seed)
     cues = [
@@ -76,18 +79,24 @@ def netlist(
     duration = positive(duration, "duration", MAX_DURATION)
     tau, high = board.options.tau, f"{board.kit.supply.volts:g}"
     release, step = HOLD * tau, number((IDEAL_MAX_STEP if board.options.ideal else REAL_MAX_STEP) * tau)
-    cards = cards_of(board, metered)
+    if portable:
+        check_portable(board, ramp)
+    cards = cards_of(board, metered, PortableCards if portable else Cards)
     control = [
         "* LOAD (high) holds every neuron at its cue; RUN (low) lets go",
         f"VLOAD load 0 PWL(0 {high} {number(release - EDGE * tau)} {high} {number(release + EDGE * tau)} 0)",
         *map(cards.place, cues),
     ]
+    end = number(release + duration * tau)
+    meters = [f"i({source})" for source in supplies(board)] + [f"v({net})" for net in board.test_nets]
     analysis = [
-        *settings(board, [f"i({source})" for source in supplies(board)] if metered else []),
-        f".tran {step} {number(release + duration * tau)} 0 {step}",
+        *settings(board, meters if metered else []),
+        f".tran {step} {end} 0 {step}",
         "* Without -r, batch mode needs something to print",
         ".print tran v(v1)",
     ]
+    if portable:
+        analysis = portable_analysis(board, end)
     wired = board
     if ramp:
         wired, controls = annealed(board, ramp, release)
@@ -96,8 +105,8 @@ def netlist(
     return Deck(board, potentials, release, duration, text)
 
 
-def cards_of(board: Board, metered: bool = False) -> Cards:
-    return Cards((*board.shared, *(part for own in board.neurons for part in own)), board.kit.celsius, metered)
+def cards_of(board: Board, metered: bool = False, dialect: type[Cards] = Cards) -> Cards:
+    return dialect((*board.shared, *(part for own in board.neurons for part in own)), board.kit.celsius, metered)
 
 
 def supplies(board: Board) -> list[str]:

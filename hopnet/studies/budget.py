@@ -15,8 +15,8 @@ from hopnet.hardware.devices import Device, OpAmp, Switch
 from hopnet.hardware.kit import Part
 from hopnet.inputs import Floats
 from hopnet.spice.curves import Curves, measure_curves
-from hopnet.spice.deck import netlist, supplies
-from hopnet.spice.engine import DEFAULT_TIMEOUT, run_vectors
+from hopnet.spice.deck import Deck, netlist, supplies
+from hopnet.spice.engine import DEFAULT_TIMEOUT, Vectors, run_vectors
 from hopnet.studies import engines
 from hopnet.studies.compare import Comparison
 from hopnet.studies.workers import stoppable_threads
@@ -168,7 +168,12 @@ def error_with_curves(result: Comparison, curves: Curves) -> float:
 def supply_power(board: Board, u0: Floats, run: Transient, timeout: float = DEFAULT_TIMEOUT) -> Power:
     """What the supplies deliver in ngspice during a `run` from `u0`."""
     deck = netlist(board, u0=u0, duration=float(run.time[-1]), metered=True)
-    vectors = run_vectors(deck, timeout)
+    return power_of(deck, run_vectors(deck, timeout), run)
+
+
+def power_of(deck: Deck, vectors: Vectors, run: Transient) -> Power:
+    """The same, from the vectors of a metered deck."""
+    board = deck.board
     # The spare amplifiers of each quad are in no deck, but draw their current all the same.
     used = [part.reference for part in board.parts() if isinstance(part.device, OpAmp)]
     spare = (4 * len({reference[:-1] for reference in used}) - len(used)) * board.kit.opamp.supply_current

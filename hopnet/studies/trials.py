@@ -17,12 +17,12 @@ from hopnet.hardware.catalog import MATCHED_NPN
 from hopnet.hardware.devices import VARYING, Capacitor, Device, IdealOpAmp, Npn, OpAmp, Reference, Resistor
 from hopnet.hardware.equations import Values
 from hopnet.hardware.kit import Part
+from hopnet.hardware.series import CAPACITOR_TOLERANCE, SERIES_TOLERANCE
 from hopnet.inputs import Flags, Floats, frozen
 
 RESULT = np.dtype([("passed", "?"), ("pattern", "i4"), ("margin", "f4"), ("time", "f4")])
 """What is kept of each board: whether it passed, its (worst) pattern, its least output on the right side, and how many
 time constants it took."""
-SERIES_TOLERANCE = {"E12": 0.1, "E24": 0.05, "E48": 0.02, "E96": 0.01, "E192": 0.005, "exact": 0.01}
 INTERIOR_BAND = 0.1
 INPUTS, TEMPERATURE = "inputs", "temperature"
 
@@ -35,7 +35,7 @@ class Tolerances:
     """
 
     resistor: float | None = None
-    capacitor: float = 0.05
+    capacitor: float = CAPACITOR_TOLERANCE
     reference: float = 0.005
     offset: float | None = None
     pair_mismatch: float = 70e-6

@@ -6,11 +6,6 @@ import hopnet
 TWO = hopnet.Network([[0, 1], [1, 0]])
 
 
-@pytest.fixture
-def no_ngspice(folder, monkeypatch):
-    monkeypatch.setenv("NGSPICE_LIBRARY_PATH", str(folder / "absent.so"))
-
-
 def test_the_least_gain_has_a_closed_form():
     result = hopnet.sweep(TWO, "0.5, 1.5, 2:8:3", [1, 1], within=0.01, engine="ode")
     assert result.gains.tolist() == [0.5, 1.5, 2, 4, 8]

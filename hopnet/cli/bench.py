@@ -1,0 +1,107 @@
+"""`export` and `overlay`."""
+
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+import click
+
+from hopnet.cli import options
+
+
+@click.command()
+@options.design
+@click.option("--mounting", default="through-hole", metavar="through-hole|surface", help="[default: through-hole]")
+@click.option("--engine", metavar="spice|fast", help="For the bring-up sheet.  [default: spice, up to 64 neurons]")
+@options.timeout
+@options.output("DIR", "The folder for the project.  [default: NAME-kicad]")
+@options.as_json
+def export(
+    source: str,
+    output: Path | None,
+    force: bool,
+    as_json: bool,
+    mounting: str,
+    engine: str | None,
+    timeout: float,
+    **keys: Any,
+) -> None:
+    """Write a KiCad project, a bill of materials and a bring-up sheet. This needs no KiCad."""
+    from hopnet.files.designs import load
+    from hopnet.report.export import save_project
+
+    design = load(source, **keys)
+    folder = output or options.folder_name(design.name, "kicad")
+    done = save_project(design, folder, mounting=mounting, engine=engine, timeout=timeout, force=force)
+    figures = {key: str(value) if isinstance(value, Path) else value for key, value in asdict(done).items()}
+    lines = [
+        f"{design.name}: {done.parts:,} parts",
+        f"Schematic: {done.schematic}",
+        f"Bill of materials: {done.bom}",
+        f"Bring-up sheet, from the {done.engine} engine: {done.bring_up}",
+    ]
+    options.answer(as_json, figures, lines, done.notes)
+
+
+@click.command()
+@options.design
+@click.argument("captures", nargs=-1, required=True, metavar="CAPTURE...")
+@click.option(
+    "--channels",
+    multiple=True,
+    metavar="LIST",
+    help="What a capture's channels are, such as 1,2,u2,load, with - for an unused one. Give it once for each capture."
+    "  [default: the file's names, or else the outputs in order]",
+)
+@click.option("--release", metavar="T", help="When the run starts in the captures.  [default: LOAD's edge, or fitted]")
+@click.option("--within", type=float, default=0.05, show_default=True, help="The gap that is no departure.")
+@options.engine
+@options.timeout
+@options.output("FILE", "The picture, as .png, .svg or .pdf.  [default: NAME-overlay.png]")
+@options.as_json
+def overlay(
+    source: str,
+    captures: tuple[str, ...],
+    channels: tuple[str, ...],
+    release: str | None,
+    within: float,
+    engine: str,
+    timeout: float,
+    output: Path | None,
+    force: bool,
+    as_json: bool,
+    **keys: Any,
+) -> None:
+    """Lay captures over the simulation, and name the neuron that departs first.
+
+    A CAPTURE is an oscilloscope's CSV, or a raw file of LTspice or ngspice. Give the cue that the board had.
+    """
+    from hopnet.files.captures import read_capture
+    from hopnet.files.designs import load
+    from hopnet.files.output import check_target
+    from hopnet.report.lesson import figure_kind, save_figure
+    from hopnet.report.overlay import overlay_lines
+    from hopnet.studies.overlay import overlay
+
+    design = load(source, **keys)
+    path = output or options.folder_name(design.name, "overlay.png")
+    figure_kind(path)
+    check_target(path, force)
+    result = overlay(
+        design.board,
+        [read_capture(capture, keys["decimal"]) for capture in captures],
+        design.start,
+        u0=design.u0,
+        channels=channels,
+        release=release,
+        within=within,
+        duration=design.duration,
+        engine=engine,
+        seed=design.seed,
+        timeout=timeout,
+    )
+    save_figure(result.plot(), path, force=force)
+    options.answer(as_json, result.to_dict() | {"plot": str(path)}, [*overlay_lines(result), f"Picture: {path}"])
+
+
+COMMANDS = (export, overlay)

@@ -1,0 +1,74 @@
+"""Which drawings go on which sheet, and where. Positions are in pin pitches."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+
+from hopnet.export.assembly import Assembly, Component
+from hopnet.export.library import POWER_FLAG
+from hopnet.schematic.drawing import Drawing, alone, neuron_blocks, shared_blocks
+from hopnet.schematic.matrix import weight_tiles
+from hopnet.schematic.symbols import Cell, Item
+
+PAPERS = {"A4": (116, 82), "A3": (165, 116), "A2": (233, 165), "A1": (331, 233), "A0": (468, 331)}
+MARGIN, TITLE_BLOCK, GAP, HEADING = 7, 20, 3, 3
+
+
+@dataclass(frozen=True)
+class Sheet:
+    """`blocks` holds each drawing with the place of its origin, and `headings` each line of text with its start."""
+
+    name: str
+    paper: str
+    blocks: tuple[tuple[Drawing, Cell], ...]
+    headings: tuple[tuple[str, Cell], ...]
+
+    @property
+    def nets(self) -> set[str]:
+        return {terminal.net for drawing, _ in self.blocks for terminal in drawing.terminals}
+
+
+def sheets_of(assembly: Assembly) -> list[Sheet]:
+    """The power sheet, the weights, and a sheet for each neuron."""
+    board, tiles = assembly.board, weight_tiles(assembly.board)
+    blocks = {None: shared_blocks(board)} | {k: neuron_blocks(board, k) for k in range(board.network.size)}
+    drawn = {placed.item.reference for each in (tiles, *blocks.values()) for block in each for placed in block.parts}
+    owned: dict[int | None, list[Component]] = defaultdict(list)
+    for component in assembly.components:
+        owned[component.neuron].append(component)
+
+    def sheet(name: str, owner: int | None) -> Sheet:
+        groups = {drawing.title: [drawing] for drawing in blocks[owner]}
+        for item in (item for component in owned[owner] for item in component.items if item.reference not in drawn):
+            heading = "Supplies" if item.purpose.startswith(("supplies", "decouples")) else "Headers"
+            heading = "Spare units" if item.purpose.startswith("spare") else heading
+            groups.setdefault(heading, []).append(alone(item, "down" if item.reference[0] in "RC" else "right"))
+        if owner is None:
+            flag = POWER_FLAG.units[0].symbol
+            groups["Power flags"] = [alone(Item("", "", flag, (net,), "")) for net in (*assembly.rails, "0")]
+        return _arranged(name, groups)
+
+    weights = [
+        _arranged("Weights" if len(tiles) == 1 else f"Weights {k + 1}", {tile.title: [tile]})
+        for k, tile in enumerate(tiles)
+    ]
+    return [sheet("Power", None), *weights, *(sheet(f"Neuron {k + 1}", k) for k in range(board.network.size))]
+
+
+def _arranged(name: str, groups: dict[str, list[Drawing]]) -> Sheet:
+    """The groups from left to right in rows, on the smallest paper that holds them."""
+    for paper, (width, height) in PAPERS.items():
+        blocks, headings = [], []
+        x, y, bottom, widest = MARGIN, MARGIN, MARGIN, 0
+        for heading, drawings in groups.items():
+            if x > MARGIN and x + sum(each.bounds[2] - each.bounds[0] for each in drawings) > width - MARGIN:
+                x, y = MARGIN, bottom + GAP
+            headings.append((heading, (x + 1, y + 1)))
+            least = x + len(heading)
+            for drawing in drawings:
+                left, top, right, foot = drawing.bounds
+                blocks.append((drawing, (x - left, y + HEADING - top)))
+                x, bottom = x + right - left, max(bottom, y + HEADING + foot - top)
+            widest, x = max(widest, x, least), max(x, least) + GAP
+        if widest <= width - MARGIN and bottom <= height - TITLE_BLOCK:
+            return Sheet(name, paper, tuple(blocks), tuple(headings))
+    raise RuntimeError(f"the sheet {name} fits no paper")
