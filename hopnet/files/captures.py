@@ -19,11 +19,12 @@ _PREFIX = "[nu\N{MICRO SIGN}\N{GREEK SMALL LETTER MU}m]"
 _UNIT = re.compile(rf"(?:^|[(\[_ /])({_PREFIX})[sV][)\]]?$")
 _ONLY_A_UNIT = re.compile(rf"[(\[]?({_PREFIX}?[sv]|volts?|value|-)[)\]]?", re.IGNORECASE)
 _SETTINGS_BESIDE = re.compile(r'"?Record Length"?,[^,\n]*,[^,\n]*,\s*[-+\d]')
+_TIME = re.compile(r"time|seconds?|t\b|x-axis", re.IGNORECASE)
 _TIME_ALONE = re.compile(r"^[-+\d.eE]+,+\r?$", re.MULTILINE)
 
 
 def read_capture(source: str | Path, decimal: str | None = None) -> Capture:
-    """An oscilloscope's table, with times in its first column, or a raw file of LTspice or ngspice."""
+    """An oscilloscope's table, or a raw file of LTspice or ngspice. Times stand first, or under a heading like Time."""
     reader = Reader(decimal=decimal)
     path, _ = reader.locate(source)
     if path.suffix.lower() == ".raw":
@@ -33,20 +34,21 @@ def read_capture(source: str | Path, decimal: str | None = None) -> Capture:
     else:
         table = reader.parse(_plain(read_text(path)), str(path), _has_times)
     count = table.values.shape[1]
-    heads = [row[:count] for row in table.preamble[-2:] if len(row) >= count and all(row[1:count])]
-    heads = heads if table.labels == () else [table.headers]
+    heads = table.heads[-2:]
     names = next((row for row in reversed(heads) if not all(map(_ONLY_A_UNIT.fullmatch, row[1:]))), None)
     factors = np.ones(count)
     for column, found in ((k, _UNIT.search(cell)) for row in heads for k, cell in enumerate(row)):
         if found:
             factors[column] = quantity(f"1{found[1]}", "unit")
     values = table.values * factors
-    channels = [re.sub(r"\s*[(\[].?V[)\]]$", "", name) for name in names[1:]] if names else range(1, count)
-    return Capture(path.name, _seconds(table, values[:, 0], path), values[:, 1:], tuple(map(str, channels)))
+    channels = [re.sub(r"\s*[(\[].?V[)\]]$", "", name) for name in names or map(str, range(count))]
+    clock = next((k for k, name in enumerate(channels) if _TIME.match(name)), 0)
+    del channels[clock]
+    return Capture(path.name, _seconds(table, values[:, clock], path), np.delete(values, clock, 1), tuple(channels))
 
 
 def _has_times(values: Floats) -> bool:
-    return values.shape[1] > 1 and bool((np.diff(values[:, 0]) >= 0).all())
+    return values.shape[1] > 1 and bool((np.diff(values, axis=0) >= 0).all(axis=0).any())
 
 
 def _plain(text: str) -> str:

@@ -13,7 +13,7 @@ Cell: TypeAlias = str | float
 _WORDS = {"true": 1.0, "false": 0.0} | dict.fromkeys(("na", "n/a", "null", "none", "missing"), np.nan)
 _SPREADSHEET_ERROR = re.compile(r"#(n/a|[a-z/0]+[!?])")
 _PLAIN = str.maketrans(
-    "\N{MINUS SIGN}\N{EN DASH}\xa0\u202f\u2009\N{RIGHT SINGLE QUOTATION MARK}d", "--   'e", "\u200b\ufeff"
+    "\N{MINUS SIGN}\N{EN DASH}\xa0\u202f\u2009\N{RIGHT SINGLE QUOTATION MARK}d\uff0d\uff0e", "--   'e-.", "\u200b\ufeff"
 )
 _LETTERS = re.compile(r"^[^\d+\-.,]|[^\W\d]{2}")
 

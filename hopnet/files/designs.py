@@ -197,7 +197,7 @@ def _read_design(path: Path) -> dict[str, Any]:
         raise InputError(f"{path} is not in UTF-8, which TOML requires; save it as UTF-8") from None
     except tomllib.TOMLDecodeError as error:
         raise InputError(f'{path} is not valid TOML: {error}. Text and units need quotes, as in tau = "1ms"') from None
-    if keys.get("format") != FORMAT:
+    if str(keys.get("format")) != str(FORMAT):
         if "format" not in keys:
             raise InputError(f"{path} does not say its format; add format = {FORMAT} as its first line")
         raise InputError(f"{path} has format {keys['format']!r}, and this hopnet reads {FORMAT}; upgrade hopnet")

@@ -48,7 +48,8 @@ class Table:
     """The numbers of a file, and the words around them.
 
     `headers` has an entry for each column of `values`, empty if the file gives none. `labels` holds the columns of
-    words, by header, and `last_is_label` says whether one of them ends the rows. `preamble` is all that stood above.
+    words, by header, and `last_is_label` says whether one of them ends the rows. `preamble` is all that stood above,
+    and `heads` its rows that have a word over every column but perhaps the first.
     """
 
     values: Floats
@@ -56,12 +57,18 @@ class Table:
     labels: tuple[tuple[str, tuple[str, ...]], ...] = ()
     last_is_label: bool = False
     preamble: tuple[tuple[str, ...], ...] = ()
+    heads: tuple[tuple[str, ...], ...] = ()
 
     def without_counters(self) -> list["Table"]:
         """The readings in which a first row or column that only counts, 0, 1, 2 or 1, 2, 3, is taken as labels."""
         rows = [self, replace(self, values=self.values[1:])] if _counts(self.values[0]) else [self]
         columns = [
-            replace(table, values=table.values[:, 1:], headers=table.headers[1:])
+            replace(
+                table,
+                values=table.values[:, 1:],
+                headers=table.headers[1:],
+                heads=tuple(row[1:] for row in table.heads),
+            )
             for table in rows
             if table.values.size and _counts(table.values[:, 0])
         ]
@@ -100,9 +107,10 @@ def find_table(grid: Grid, notation: Notation, row_word: str = "row") -> Table:
     preamble = tuple(tuple(map(_text, grid.row(k)[1])) for k in range(first))
     header = next((row for row in reversed(preamble) if all(_cell(row, k) for k in columns)), ())
     headers = tuple(_cell(header, k) for k in columns)
+    heads = tuple(tuple(_cell(row, k) for k in columns) for row in preamble if all(_cell(row, k) for k in columns[1:]))
     block = grid.block(first, last, notation) if last > first and columns[-1] == len(columns) - 1 else None
     if block is not None and block.shape[1] == len(columns) and np.isfinite(block).all():
-        return Table(block, headers, preamble=preamble)
+        return Table(block, headers, preamble=preamble, heads=heads)
 
     body = [grid.row(k) for k in range(first, last)]
     others = sorted(set(range(max((len(cells) for _, cells in body), default=0))) - set(columns))
@@ -117,7 +125,7 @@ def find_table(grid: Grid, notation: Notation, row_word: str = "row") -> Table:
     if len(body) == 1 and not preamble and words and words[-1] > columns[0]:
         raise CellError(f"{row_word} {body[0][0]}, {_not_a_number(body[0][1], words[-1])}", *values.shape)
     labels = tuple((_cell(header, k), tuple(_cell(cells, k) for _, cells in body)) for k in words)
-    return Table(values, headers, labels, bool(words) and words[-1] > columns[-1], preamble)
+    return Table(values, headers, labels, bool(words) and words[-1] > columns[-1], preamble, heads)
 
 
 def _text(cell: Cell) -> str:

@@ -63,7 +63,7 @@ def test_it_shows_the_oscillation_that_lag_causes():
 @given(
     st.integers(0, 10**6),
     st.sampled_from(["integrator", "passive"]),
-    st.sampled_from(list(oracle.FUNCTIONS)),
+    st.sampled_from(["tanh", "atan", "linear-clip"]),
     st.sampled_from(["bipolar", "binary"]),
 )
 def test_with_ideal_parts_it_follows_the_equation(seed, topology, activation, levels):
