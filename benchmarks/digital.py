@@ -6,6 +6,7 @@ Run: OMP_NUM_THREADS=1 python -m benchmarks.digital [recall] [epochs] [capacity]
 
 import sys
 import warnings
+from dataclasses import replace
 
 import hopfieldkit
 import hopfieldnetwork
@@ -70,12 +71,14 @@ def epoch_times(x, t, hidden, batch):
         hidden, activation="logistic", output="linear", rate=rate / batch, momentum=0.5, batch=batch, epochs=epochs,
         scale=False,
     )  # fmt: skip
+    double = replace(ours, precision="double")
     theirs = MLPRegressor(
-        [hidden], activation="logistic", solver="sgd", learning_rate_init=rate, momentum=0.5, nesterovs_momentum=False,
-        alpha=0, batch_size=batch, max_iter=epochs, n_iter_no_change=epochs, tol=0, random_state=0,
+        hidden_layer_sizes=[hidden], activation="logistic", solver="sgd", learning_rate_init=rate, momentum=0.5,
+        nesterovs_momentum=False, alpha=0, batch_size=batch, max_iter=epochs, n_iter_no_change=epochs, tol=0,
+        random_state=0,
     )  # fmt: skip
     with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
-        times = race(lambda: ours.fit(x, t), lambda: theirs.fit(x, t), rounds=3)
+        times = race(lambda: ours.fit(x, t), lambda: double.fit(x, t), lambda: theirs.fit(x, t), rounds=3)
     assert len(ours.curve_) == theirs.n_iter_ == epochs
     return times / epochs, [np.sqrt(np.mean((model.predict(x) - t) ** 2)) for model in (ours, theirs)]
 
@@ -90,17 +93,20 @@ def epochs():
     ]
     for name, x, t, hidden, batches in problems:
         for batch in batches:
-            (ours, theirs), errors = epoch_times(x, t, hidden, batch)
+            (ours, double, theirs), errors = epoch_times(x, t, hidden, batch)
             print(
                 f"  {name}, {len(x)} samples in batches of {batch}: hopnet {1e3 * ours:.3g} ms, scikit-learn "
-                f"{1e3 * theirs:.3g} ms: {theirs / ours:.1f} times (RMS errors {errors[0]:.3f} and {errors[1]:.3f})"
+                f"{1e3 * theirs:.3g} ms: {theirs / ours:.1f} times, or {theirs / double:.1f} in double precision "
+                f"(RMS errors {errors[0]:.3f} and {errors[1]:.3f})"
             )
 
 
 def capacity():
     loads = np.arange(10, 19) / 100
-    found = [hopnet.capacity(1000, "hebb", loads=loads, seed=seed).capacity["hebb"] for seed in range(3)]
-    print("Hebb's capacity at 1,000 neurons, seeds 0 to 2:", ", ".join(f"{load:.3f} n" for load in found))
+    for noise in (0, 0.1):
+        runs = [hopnet.capacity(1000, "hebb", loads=loads, noise=noise, seed=seed) for seed in range(3)]
+        found = ", ".join(f"{run.capacity['hebb']:.3f} n" for run in runs)
+        print(f"Hebb's capacity at 1,000 neurons, cues with {noise:.0%} wrong, seeds 0 to 2: {found}")
 
 
 def digits():

@@ -16,11 +16,12 @@ from hopnet.inputs import Floats, choice, whole
 class BackProp(Supervised):
     """`hidden` is a layer's size, or the sizes of several. Their units give `activation(h / temperature)`.
 
-    The `output` units do the same by default, or are linear if that cannot reach the targets.
+    The `output` units do the same by default, or are linear if that cannot reach the targets. With no activation
+    named, units are tanh, and a regressor's outputs linear.
     """
 
     hidden: int | Sequence[int] = 16
-    activation: str = "tanh"
+    activation: str | None = None
     output: str | None = None
     temperature: float = 1.0
 
@@ -29,11 +30,12 @@ class BackProp(Supervised):
     def _architecture(self, quantities: Floats | None) -> tuple[list[int], list[Transfer]]:
         sizes = self.hidden if isinstance(self.hidden, list | tuple | np.ndarray) else [self.hidden]
         hidden = [whole(size, "a hidden layer's size") for size in sizes]
-        inner = self._transfer(self.activation)
+        inner = self._transfer("tanh" if self.activation is None else self.activation)
         if self.output is not None:
             last = self._transfer(self.output)
         else:
-            last = inner if quantities is None or inner.reaches(quantities) else Transfer("linear")
+            suits = quantities is None or (self.activation is not None and inner.reaches(quantities))
+            last = inner if suits else Transfer("linear")
         return hidden, [inner] * len(hidden) + [last]
 
     def _transfer(self, name: str) -> Transfer:

@@ -2,57 +2,72 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
-from hopnet.errors import InputError
 from hopnet.feedforward.layers import Layers
 from hopnet.feedforward.trace import Step
-from hopnet.inputs import Floats
+from hopnet.feedforward.transfer import HARD
+from hopnet.inputs import Floats, lookup
 
-MAX_BATCH_ENTRIES = 50_000_000
-"""The most samples times units in one batch."""
+PIECE_ENTRIES, LEAST_PIECE = 2**14, 128
+"""A large batch is worked in pieces of this many samples times units, which stay in the processor's cache."""
+SINGLE_WORK, SINGLE_RANGE = 2**17, 100.0
+"""The samples times weights of a batch from which single precision pays, and the largest input that it suits."""
+PRECISIONS: dict[str, Any] = {"single": np.float32, "double": np.float64}
 STEPS_A_REPORT = 256
+POWER_STEPS = 6
+LEAST_WIDTH = 9
+"""Keeps the automatic rate of a tiny network at the customary 0.1."""
 
 
 @dataclass(eq=False)
 class Descent:
     """Trains a copy of `layers`. A batch's changes are summed. The first `traced` updates are kept in `steps`.
 
-    If `hebbian`, the targets themselves stand in place of the errors.
+    The passes are worked in the type `number`, and the weights kept in double precision. If `hebbian`, the targets
+    themselves stand in place of the errors.
     """
 
     layers: Layers
     velocity: Floats
     batch: int
     momentum: float
+    number: Any = np.float64
     hebbian: bool = False
     traced: int = 0
 
     def __post_init__(self) -> None:
-        if self.batch * sum(self.layers.sizes) > MAX_BATCH_ENTRIES:
-            most = MAX_BATCH_ENTRIES // sum(self.layers.sizes)
-            raise InputError(f"a batch of {self.batch:,} is too large for these layers; use at most {most:,}")
         # With everything in one vector, an update is three calls however many layers there are.
         self.values, self.velocity = self.layers.flat(), self.velocity.copy()
-        self.push = np.empty_like(self.values)
-        self.layers, self.pushes = self.layers.over(self.values), self.layers.over(self.push)
+        self.layers = self.layers.over(self.values)
+        self._worked = self.values.astype(self.number, copy=False)
+        self._push, self._more = np.empty_like(self._worked), np.empty_like(self._worked)
+        self._views = [self.layers.over(flat) for flat in (self._worked, self._push, self._more)]
+        self._piece = self.batch if self.traced else max(PIECE_ENTRIES // max(self.layers.sizes[1:]), LEAST_PIECE)
+        self._ones = np.ones(self._piece, self.number)
         self.steps: list[Step] = []
 
     def epoch(self, inputs: Floats, targets: Floats, rate: float, report: Callable[[float], None]) -> Floats:
         """Learn each sample once, in order. Gives the errors `t - y`, each as it was when its sample came up."""
-        layers, pushes, push, velocity = self.layers, self.pushes, self.push, self.velocity
-        errors, ones = np.empty_like(targets), np.ones(self.batch)
-        for step, first in enumerate(range(0, len(inputs), self.batch)):
-            rows = slice(first, first + self.batch)
-            fields, outputs = layers.forward(inputs[rows])
-            wanted = targets[rows]
-            error = np.subtract(wanted, outputs[-1], out=errors[rows])
-            deltas = layers.backward(outputs, wanted if self.hebbian else error)
-            each = ones[: len(error)]
-            for k, delta in enumerate(deltas):
-                delta.T.dot(outputs[k], out=pushes.weights[k])
-                each.dot(delta, out=pushes.biases[k])
+        (layers, pushes, more), push, velocity = self._views, self._push, self.velocity
+        errors, count = np.empty_like(targets), len(inputs)
+        for step, first in enumerate(range(0, count, self.batch)):
+            last = min(first + self.batch, count)
+            for start in range(first, last, self._piece):
+                rows, sums = slice(start, min(start + self._piece, last)), pushes if start == first else more
+                fields, outputs = layers.forward(inputs[rows])
+                wanted = targets[rows]
+                error = np.subtract(wanted, outputs[-1], out=errors[rows])
+                deltas = layers.backward(outputs, wanted if self.hebbian else error)
+                ones = self._ones[: len(error)]
+                for k, delta in enumerate(deltas):
+                    delta.T.dot(outputs[k], out=sums.weights[k])
+                    ones.dot(delta, out=sums.biases[k])
+                if sums is more:
+                    push += self._more
+                    report(start / count)
             push *= rate
             if self.momentum:
                 velocity *= self.momentum
@@ -60,10 +75,37 @@ class Descent:
             change = velocity if self.momentum else push
             if len(self.steps) < self.traced:
                 before, changes = layers.over(self.values.copy()), layers.over(change.copy())
-                copies = [delta.copy() for delta in deltas]
                 number = len(self.steps) + 1
-                self.steps.append(Step(number, rate, self.momentum, before, wanted, fields, outputs, copies, changes))
+                self.steps.append(Step(number, rate, self.momentum, before, wanted, fields, outputs, deltas, changes))
             self.values += change
+            if self._worked is not self.values:
+                self._worked[:] = self.values
             if not step % STEPS_A_REPORT:
-                report(first / len(inputs))
+                report(first / count)
         return errors
+
+
+def number_type(precision: str | None, layers: Layers, samples: tuple[Floats, Floats], batch: int) -> Any:
+    """The type that `precision` names. By default it is single only for large batches of moderate values."""
+    if precision is not None:
+        return lookup(precision, "precision", PRECISIONS)
+    large = batch > 1 and batch * layers.flat().size >= SINGLE_WORK and layers.transfers[-1].name not in HARD
+    moderate = large and all(1 / SINGLE_RANGE <= np.abs(part).max() <= SINGLE_RANGE for part in samples)
+    return np.float32 if moderate else np.float64
+
+
+def safe_rate(layers: Layers, inputs: Floats, batch: int) -> float:
+    """About half the rate at which a step would overshoot.
+
+    One sample curves the error by its squared length. Each further one in a batch adds about the inputs' mean square
+    along their main direction. Hidden outputs are taken to be of full size, and to share a quarter of it.
+    """
+    lengths = np.einsum("ij,ij->i", inputs, inputs)
+    direction, shared = inputs[lengths.argmax()], 0.0
+    for _ in range(POWER_STEPS if batch > 1 and lengths.any() else 0):
+        direction = (inputs @ (direction / np.abs(direction).max())) @ inputs / len(inputs)
+        shared = float(np.abs(direction).max())
+    hidden = max([*layers.sizes[1:-1], LEAST_WIDTH])
+    curvature = max(lengths.max() + (batch - 1) * shared, hidden + (batch - 1) * hidden / 4) + batch
+    steepest = layers.transfers[-1].steepest
+    return float(1 / curvature / max(steepest, steepest**2))

@@ -88,9 +88,17 @@ class Estimator:
     def fitted(self) -> bool:
         return hasattr(self, "curve_")
 
+    @property
+    def notes(self) -> tuple[str, ...]:
+        """Why training fell short, and what to do about it."""
+        return ()
+
     def check_fitted(self) -> None:
         if not self.fitted:
             raise InputError("this model has learned nothing yet; call fit first")
+
+    def fit(self, x: ArrayLike, y: Any = None) -> Self:
+        raise NotImplementedError
 
     def predict(self, x: ArrayLike) -> np.ndarray:
         """An answer for each row of `x`."""

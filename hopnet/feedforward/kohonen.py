@@ -15,7 +15,9 @@ from hopnet.inputs import Floats, Indices, Seed, positive, whole
 from hopnet.progress import progress
 
 DEFAULT_UPDATES = 20_000
-ORDERING_SHARE = 0.6
+LAST_RATE = 0.02
+"""The share of the rate that is left at the end."""
+ORDERING_SHARE = 0.8
 """The part of the training over which the neighbourhood shrinks to the winner alone."""
 
 
@@ -24,8 +26,8 @@ class Kohonen(Clusterer):
     """A line of `units`, or a grid of (rows, columns). The nearest unit and its neighbours move by `rate (x - w)`.
 
     Neighbours lie within `radius` steps along each side: at first half the grid, and none with a radius of 0. The
-    radius and the rate both fall to zero. Training that goes on moves only the winner, at a tenth of the rate, so
-    that the map keeps its order. The curve is the mean distance from a sample to its winner.
+    radius shrinks to zero and the rate falls fiftyfold. Training that goes on stays at those last values, so that the
+    map keeps its order. The curve is the mean distance from a sample to its winner.
     """
 
     units: int | Sequence[int] = (5, 5)
@@ -52,7 +54,7 @@ class Kohonen(Clusterer):
             weights = random.choice(distinct, rows * columns, replace=len(distinct) < rows * columns)
         else:
             self._check_grid()
-            weights, rate, radius = self.weights_.copy(), rate / 10, 0.0
+            weights, radius = self.weights_.copy(), 0.0
         sheet, curve = weights.reshape(rows, columns, width), []
         epochs = epochs or min(max(DEFAULT_UPDATES // count, 2), 500)
         with progress("training") as advance:
@@ -65,7 +67,7 @@ class Kohonen(Clusterer):
                     row, column = divmod(int(distances.argmin()), columns)
                     reach = round(radius * max(1 - done / ORDERING_SHARE, 0))
                     near = np.s_[max(row - reach, 0) : row + reach + 1, max(column - reach, 0) : column + reach + 1]
-                    sheet[near] += rate * (1 - done) * gaps[near]
+                    sheet[near] += rate * LAST_RATE ** (done if fresh else 1) * gaps[near]
                     total += distances[row, column] ** 0.5
                     advance(done)
                 curve.append(total / count)

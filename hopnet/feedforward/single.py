@@ -38,6 +38,14 @@ class Perceptron(Classifier):
 
     kind = "perceptron"
 
+    @property
+    def notes(self) -> tuple[str, ...]:
+        if not self.fitted or self.error_ == 0:
+            return ()
+        if self.hebbian:
+            return ("Some samples come out wrong: Hebb's rule ignores its errors. The perceptron corrects them.",)
+        return ("Some samples are still wrong. Perhaps no plane separates the classes; backprop needs none.",)
+
     def _architecture(self, quantities: Floats | None) -> tuple[list[int], list[Transfer]]:
         return [], [Transfer(choice(self.activation, "activation", HARD))]
 

@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 
 from hopnet.errors import InputError
 from hopnet.feedforward.coding import Scale
-from hopnet.feedforward.descent import Descent
+from hopnet.feedforward.descent import Descent, number_type, safe_rate
 from hopnet.feedforward.estimator import (
     EPOCH_LIMIT,
     GOAL,
@@ -28,12 +28,10 @@ from hopnet.inputs import Floats, Seed, flag, positive, real_array, whole
 from hopnet.progress import progress
 
 DEFAULT_UPDATES, LEAST_EPOCHS, MOST_EPOCHS = 100_000, 10, 2000
-SHARED_SAMPLES = 4
-"""The samples of a batch that can share the rate of one alone, since they pull in different directions."""
 IMPROVEMENT = 1e-4
 """The share by which an error must fall to count as progress."""
-DIVERGED = 1e12
-"""How many times the first epoch's error shows that the weights are running away."""
+DIVERGED = 1e9
+"""How many times the starting error shows that the weights are running away."""
 
 
 @dataclass(eq=False, kw_only=True)
@@ -44,6 +42,7 @@ class Supervised(Estimator):
     `rate / (1 + decay k)`. Training stops when E is at most `goal`, after `patience` epochs without progress, or after
     `epochs`. `weights` and `biases` give each layer's start; or `weight_range` the interval to draw it from. `scale`
     maps each input, and each target of a linear output, to -1..1. The first `trace` updates are kept in `steps_`.
+    `precision`, `"single"` or `"double"`, is that of the passes; the weights are always double.
     A setting that is None is chosen to suit the data.
     """
 
@@ -59,6 +58,7 @@ class Supervised(Estimator):
     weights: Sequence[ArrayLike] | None = None
     biases: Sequence[ArrayLike] | None = None
     weight_range: Sequence[float] | None = None
+    precision: str | None = None
     trace: int = 0
     seed: Seed = 0
 
@@ -97,7 +97,7 @@ class Supervised(Estimator):
     def biases_(self) -> Sequence[Floats]:
         return self.layers_.biases
 
-    def fit(self, x: ArrayLike, y: ArrayLike, validation: tuple[ArrayLike, ArrayLike] | None = None) -> Self:
+    def fit(self, x: ArrayLike, y: Any = None, validation: tuple[ArrayLike, ArrayLike] | None = None) -> Self:
         """Learn `y` from the rows of `x`. The error on `validation` is recorded, and is what `patience` watches."""
         return self._learn(x, y, not (flag(self.warm_start, "warm_start") and self.fitted), self.epochs, validation)
 
@@ -108,11 +108,13 @@ class Supervised(Estimator):
     def _learn(
         self,
         x: ArrayLike,
-        y: ArrayLike,
+        y: ArrayLike | None,
         fresh: bool,
         epochs: int | None,
         validation: tuple[ArrayLike, ArrayLike] | None,
     ) -> Self:
+        if y is None:
+            raise InputError(f"{self.kind} learns from targets; give y as well")
         draft = copy(self)  # a failure, or Ctrl-C, leaves this model as it was
         inputs = sample_rows(x, "x") if fresh else self.inputs(x)
         targets, random = draft._targets(y, fresh), self._random(self.seed, fresh)
@@ -176,12 +178,6 @@ class Supervised(Estimator):
         """E, in the targets' own units."""
         return float(np.einsum("ij,ij->j", errors, errors) @ self.target_scale_.span**2 / 2)
 
-    def _safe_rate(self, inputs: Floats, batch: int) -> float:
-        """About half the rate at which a layer's steepest step would overshoot."""
-        widest = max(float(np.einsum("ij,ij->i", inputs, inputs).max()), *self.layers_.sizes[1:-1], 9) + 1
-        steepest = self.layers_.transfers[-1].steepest
-        return (1 - self.momentum) / widest / max(steepest, steepest**2) / max(batch / SHARED_SAMPLES, 1)
-
     def _train(
         self,
         samples: tuple[Floats, Floats],
@@ -200,19 +196,23 @@ class Supervised(Estimator):
         shuffled = flag(self.shuffle, "shuffle") and batch < count
         traced = whole(self.trace, "trace", 0, MAX_TRACED_VALUES // (batch * len(self.velocity_)))
         momentum = non_negative(self.momentum, "momentum", below=1)
-        self.rate_ = self._safe_rate(inputs, batch) if self.rate is None else positive(self.rate, "rate")
-        descent = Descent(self.layers_, self.velocity_, batch, momentum, self.hebbian, traced)
+        rate = (1 - momentum) * safe_rate(self.layers_, inputs, batch) if self.rate is None else self.rate
+        self.rate_ = positive(rate, "rate")
+        number = number_type(self.precision, self.layers_, samples, batch)
+        descent = Descent(self.layers_, self.velocity_, batch, momentum, number, self.hebbian, traced)
+        worked = [part.astype(number, copy=False) for part in samples]
         layers = descent.layers
+        ceiling = DIVERGED * max(self._error(targets - layers(inputs)), self._error(np.ones_like(targets[:1])))
         curve: list[float] = []
         checks: list[float] = []
         best, best_epoch, stopped = np.inf, 0, EPOCH_LIMIT
         with progress("training") as advance:
             for epoch in range(epochs):
                 rate, order = self.rate_ / (1 + decay * (done + epoch)), random.permutation(count) if shuffled else None
-                turn = samples if order is None else (inputs.take(order, axis=0), targets.take(order, axis=0))
-                errors = descent.epoch(*turn, rate, lambda part: advance((len(curve) + part) / epochs))
+                x, t = (part if order is None else part.take(order, axis=0) for part in worked)
+                errors = descent.epoch(x, t, rate, lambda part: advance((len(curve) + part) / epochs))
                 curve.append(self._error(errors))
-                if not curve[-1] <= DIVERGED * max(curve[0], 1) < np.inf:
+                if not curve[-1] <= ceiling < np.inf:
                     break
                 # An epoch's errors were met on the way. The goal must hold for the weights at its end.
                 if curve[-1] <= goal and self._error(targets - layers(inputs)) <= goal:
@@ -225,7 +225,7 @@ class Supervised(Estimator):
                     stopped = GOAL if stopped == GOAL else NO_PROGRESS
                     break
         self.error_ = self._error(targets - layers(inputs))
-        if not (self.error_ <= DIVERGED * max(curve[0], 1) < np.inf and np.isfinite(descent.values).all()):
+        if not (self.error_ <= ceiling < np.inf and np.isfinite(descent.values).all()):
             raise InputError(
                 f"training diverged in epoch {len(curve)}; use a rate below {self.rate_:.3g}, less momentum, "
                 "or scaled inputs"

@@ -23,10 +23,10 @@ _FUNCTIONS = {
     "logistic": _Function(lambda h: 0.5 * np.tanh(0.5 * h) + 0.5, lambda y: y - y * y, low=0.0, steepest=0.25),
     "tanh": _Function(ACTIVATIONS["tanh"].value, lambda y: 1 - y * y),
     "atan": _Function(ACTIVATIONS["atan"].value, lambda y: np.cos(np.pi / 2 * y) ** 2),
-    "linear-clip": _Function(ACTIVATIONS["linear-clip"].value, ACTIVATIONS["linear-clip"].slope),
+    "linear-clip": _Function(ACTIVATIONS["linear-clip"].value, lambda y: (np.abs(y) < 1).astype(y.dtype)),
     "linear": _Function(lambda h: h, None),
-    "step": _Function(lambda h: np.where(h > 0, 1.0, 0.0), None, low=0.0),
-    "sign": _Function(lambda h: np.where(h > 0, 1.0, -1.0), None),
+    "step": _Function(lambda h: (h > 0).astype(h.dtype), None, low=0.0),
+    "sign": _Function(lambda h: 2 * (h > 0).astype(h.dtype) - 1, None),
 }
 HARD = ("step", "sign")
 SMOOTH = tuple(name for name in _FUNCTIONS if name not in HARD)

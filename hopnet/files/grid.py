@@ -58,6 +58,8 @@ class Table:
     last_is_label: bool = False
     preamble: tuple[tuple[str, ...], ...] = ()
     heads: tuple[tuple[str, ...], ...] = ()
+    label_places: tuple[int, ...] = ()
+    """For each column of words, how many columns of either kind stand before it."""
 
     def without_counters(self) -> list["Table"]:
         """The readings in which a first row or column that only counts, 0, 1, 2 or 1, 2, 3, is taken as labels."""
@@ -125,7 +127,8 @@ def find_table(grid: Grid, notation: Notation, row_word: str = "row") -> Table:
     if len(body) == 1 and not preamble and words and words[-1] > columns[0]:
         raise CellError(f"{row_word} {body[0][0]}, {_not_a_number(body[0][1], words[-1])}", *values.shape)
     labels = tuple((_cell(header, k), tuple(_cell(cells, k) for _, cells in body)) for k in words)
-    return Table(values, headers, labels, bool(words) and words[-1] > columns[-1], preamble, heads)
+    places = tuple(sorted([*columns, *words]).index(k) for k in words)
+    return Table(values, headers, labels, bool(words) and words[-1] > columns[-1], preamble, heads, places)
 
 
 def _text(cell: Cell) -> str:

@@ -14,12 +14,17 @@ from hopnet.files.output import write_file
 from hopnet.files.text import MAX_TEXT_BYTES, check_file
 
 FORMAT = 1
+_OF_ONE_CALL = ("warm_start", "trace")
 
 
 def save_model(model: Estimator, path: str | Path, *, force: bool = False) -> None:
     """Write a fitted learner. Only an unedited file of hopnet's own is replaced without `force`."""
     learned = model.learned()
-    settings = {name: value for name, value in model.get_params().items() if not isinstance(value, np.random.Generator)}
+    settings = {
+        name: value
+        for name, value in model.get_params().items()
+        if name not in _OF_ONE_CALL and not isinstance(value, np.random.Generator)
+    }
     parts = {"format": FORMAT, "model": model.kind, "task": model.task, "settings": settings}
     parts |= {"columns": model.columns_ and asdict(model.columns_), "learned": learned}
     lines = (

@@ -11,8 +11,8 @@ from hopnet.inputs import Floats
 from hopnet.memory.store import Memory
 
 
-def design_text(design: Design) -> str:
-    """The design file, with every number in it."""
+def design_text(design: Design, weights: bool = True) -> str:
+    """The design file, with every number in it. Without `weights`, a Memory's rule makes them again on loading."""
     network = design.network
     keys: dict[str, Any] = {"format": FORMAT, "name": design.name, "description": design.description or None}
     keys |= {"levels": network.levels, "duration": design.duration, "seed": design.seed or None}
@@ -22,6 +22,8 @@ def design_text(design: Design) -> str:
         keys |= {"stored_by": network.rule, "settings": network.settings or None}
         keys |= {"names": network.names, "shape": network.shape}
         arrays["patterns"] = network.patterns
+        if not weights:
+            keys["rule"], arrays["weights"] = keys.pop("stored_by"), None
     plain = {key: value for key, value in keys.items() if value is not None and not isinstance(value, dict)}
     tables = {key: value for key, value in keys.items() if isinstance(value, dict)}
     lines = "".join(

@@ -27,7 +27,7 @@ def notes(memory: "Memory") -> tuple[str, ...]:
             "will not mend it. Store fewer or less alike patterns, or use the margin rule."
         )
     if count > size:
-        found.append(f"There are {count} patterns of only {size} neurons. If each column is a pattern, transpose them.")
+        found.append(f"There are {count} patterns of only {size} neurons. If each column is one, transpose them.")
     return tuple(found)
 
 

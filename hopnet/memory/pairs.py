@@ -8,14 +8,14 @@ from numpy.typing import ArrayLike
 from hopnet.discrete.recall import Recall, recall
 from hopnet.errors import InputError
 from hopnet.inputs import choice, real_array
-from hopnet.memory.patterns import PatternsLike, as_patterns
+from hopnet.memory.patterns import Patterns, PatternsLike, as_patterns
 from hopnet.memory.store import Memory, store
 from hopnet.network import Network
 
 
-def associate(x: PatternsLike, y: PatternsLike, *, levels: str | None = None) -> Memory:
+def associate(x: PatternsLike | Patterns, y: PatternsLike | Patterns, *, levels: str | None = None) -> Memory:
     """A bipartite network that links each pattern of `x` with the pattern of `y` in the same place."""
-    first, second = as_patterns(x, levels), as_patterns(y, levels)
+    first, second = (each if isinstance(each, Patterns) else as_patterns(each, levels) for each in (x, y))
     if len(first.names) != len(second.names):
         raise InputError(f"x has {len(first.names)} patterns but y has {len(second.names)}; give one y for each x")
     joined = dict(zip(first.names, np.hstack([first.bipolar, second.bipolar]), strict=True))

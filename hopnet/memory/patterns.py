@@ -29,9 +29,9 @@ class Patterns:
         return np.where(self.high, 1.0, -1.0)
 
     @property
-    def values(self) -> Floats:
-        """The patterns in their own levels."""
-        return np.where(self.high, 1.0, LOW_LEVEL[self.levels])
+    def named(self) -> dict[str, Floats]:
+        """Each bipolar pattern, by name."""
+        return dict(zip(self.names, self.bipolar, strict=True))
 
 
 def as_patterns(given: PatternsLike, levels: str | None = None, shape: Sequence[int] | None = None) -> Patterns:

@@ -105,7 +105,7 @@ class Memory(Network):
         high = frozen(np.vstack([self.patterns > self.middle, new.high]))
         joined = Patterns(high, self.levels, self.names + names, self.shape)
         if self.rule not in INCREMENTAL:
-            return _learn(joined, self.rule, self.settings)
+            return learn(joined, self.rule, self.settings)
         present = self.with_levels("bipolar")
         grown = Network(INCREMENTAL[self.rule](present.weights, new.bipolar), present.thresholds)
         return Memory(grown.with_levels(self.levels), joined, self.rule, self.settings)
@@ -137,10 +137,11 @@ def store(
     otherwise. `settings` go to the rule.
     """
     checked = patterns if isinstance(patterns, Patterns) else as_patterns(patterns, levels, shape)
-    return _learn(checked, rule, settings)
+    return learn(checked, rule, settings)
 
 
-def _learn(patterns: Patterns, rule: str, settings: Mapping[str, float]) -> Memory:
+def learn(patterns: Patterns, rule: str, settings: Mapping[str, float]) -> Memory:
+    """`store`, for patterns that are checked already."""
     rule = choice(rule, "rule", RULES)
     known = list(inspect.signature(RULES[rule]).parameters)[2:]
     for name in settings:

@@ -68,13 +68,13 @@ def capacity(
     rules: str | Sequence[str] = DEFAULT_RULES,
     *,
     loads: ArrayLike = LOADS,
-    noise: float = 0.0,
+    noise: float = 0.1,
     trials: int = 5,
     seed: Seed = 0,
 ) -> Capacity:
     """Store `trials` sets of random patterns at each load, and recall them from cues with `noise` of their bits wrong.
 
-    Every rule gets the same patterns and cues.
+    Every rule gets the same patterns and cues. Without noise this tests only that the patterns stay put.
     """
     size, trials = whole(size, "neurons", 2, MAX_NEURONS), whole(trials, "trials", most=1000)
     wrong = round(size * positive(noise, "noise", most=0.5)) if noise != 0 else 0

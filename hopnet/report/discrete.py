@@ -1,0 +1,137 @@
+"""The discrete network's results as plain data, and as lines for the terminal."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import numpy as np
+
+from hopnet.discrete.recall import Recall
+from hopnet.files.pictures import draw_art
+from hopnet.inputs import Floats
+from hopnet.memory.store import Memory
+from hopnet.network import Network
+from hopnet.report.columns import aligned
+from hopnet.report.wording import state_text
+from hopnet.studies.capacity import RECALLED_SHARE, WRONG_BITS, Capacity
+from hopnet.studies.states import StateSpace
+
+MAX_ROWS = 40
+MAX_TABLED_NEURONS = 5
+
+
+def _text(network: Network, state: Floats) -> str:
+    return state_text(np.where(state == network.middle, np.nan, state), network.low)
+
+
+def _table(header: Sequence[str], rows: Iterator[Sequence[str]], count: int) -> list[str]:
+    lines = aligned([header, *(row for _, row in zip(range(MAX_ROWS), rows, strict=False))])
+    return lines + [f"  and {count - MAX_ROWS:,} more; --json gives them all"] * (count > MAX_ROWS)
+
+
+def memory_figures(memory: Memory) -> dict[str, Any]:
+    arrays = ("weights", "thresholds", "stable", "margins")
+    figures = {name: getattr(memory, name).tolist() for name in arrays}
+    return figures | {"levels": memory.levels, "rule": memory.rule, "names": memory.names, "notes": memory.notes}
+
+
+def memory_lines(memory: Memory) -> list[str]:
+    count = len(memory.names)
+    facts = zip(memory.names, memory.stable, memory.margins, memory.patterns, strict=True)
+    rows = ((name, "yes" if held else "no", f"{margin:.4g}", _text(memory, x)) for name, held, margin, x in facts)
+    return [
+        f"{count:,} pattern{'s' * (count > 1)} in {memory.size:,} {memory.levels} neurons, by the {memory.rule} rule: "
+        f"{memory.stable.sum():,} stable",
+        *_table(("pattern", "stable", "margin", "state"), rows, count),
+    ]
+
+
+def run_figures(run: Recall, trace: bool) -> dict[str, Any]:
+    """One probe's run."""
+    network = run.rule.network
+    figures = {
+        "state": run.state.tolist(),
+        "start": run.start.tolist(),
+        "outcome": run.outcome,
+        "sweeps": int(run.sweeps),
+        "period": int(run.period),
+        "cycle": run.cycle.tolist() if run.period > 1 else [],
+        "energy": float(network.energy(run.state)),
+        "pattern": network.identify(run.state) if isinstance(network, Memory) and run.period == 1 else None,
+    }
+    if trace:
+        figures |= {"steps": run.steps.tolist(), "path": run.path.tolist(), "energies": run.energy.tolist()}
+    return figures
+
+
+def _reached(run: Recall) -> str:
+    network = run.rule.network
+    return run.ending + (f": {network.describe(run.state)}" if isinstance(network, Memory) and run.period == 1 else "")
+
+
+def runs_lines(runs: Sequence[Recall], trace: bool) -> list[str]:
+    run, network = runs[0], runs[0].rule.network
+    if len(runs) > 1 and not trace:
+        rows = ((str(k + 1), _text(network, each.state), _reached(each)) for k, each in enumerate(runs))
+        return _table(("probe", "end", "outcome"), rows, len(runs))
+    if len(runs) > 1:
+        return [line for k, each in enumerate(runs) for line in (f"Probe {k + 1}", *runs_lines([each], trace))]
+    if trace:
+        shown = list(zip(map(str, run.steps), run.path, strict=True))
+    else:
+        ends = run.cycle[:MAX_ROWS] if run.period > 1 else [run.state]
+        shown = [("start", run.start), *(("cycle" if run.period > 1 else "end", state) for state in ends)]
+    table = [(label, f"{network.energy(state):.6g}", _text(network, state)) for label, state in shown]
+    lines = [_reached(run), *aligned([("update" * trace, "energy", "state"), *table])]
+    if isinstance(network, Memory) and network.shape:
+        cue, end = (draw_art((x - network.middle).reshape(network.shape)).split() for x in (run.start, run.state))
+        lines += ["", *(f"  {a}  {'->' if k == len(cue) // 2 else '  '}  {end[k]}" for k, a in enumerate(cue))]
+    return lines
+
+
+def space_lines(space: StateSpace) -> list[str]:
+    network, count = space.network, len(space.attractors)
+    over = f"{space.samples:,} runs from random states" if space.samples else f"all {2**network.size:,} states"
+    exact = slice(None) if space.samples is None else slice(4)
+    rows = (
+        (
+            _text(network, each.states[0]),
+            f"cycle of {each.length:,}" if each.length > 1 else each.kind,
+            f"{each.energy:.6g}",
+            f"{each.share:.2%}",
+            *("?" if size is None else f"{size:,}" for size in (each.weak, each.strong)),
+        )[exact]
+        for each in space.attractors
+    )
+    spurious = f", {len(space.spurious):,} of them spurious or inverted" if isinstance(network, Memory) else ""
+    lines = [f"{count:,} attractor{'s' * (count != 1)} in {over}{spurious}"]
+    lines += _table(("state", "kind", "energy", "share", "weak basin", "strong basin")[exact], rows, count)
+    if space.unsettled:
+        lines.append(f"{space.unsettled:.1%} of the runs did not settle")
+    if space.samples is None and network.size <= MAX_TABLED_NEURONS:
+        numbers = np.arange(2**network.size)
+        every = space.graph.states(numbers)
+        texts = [_text(network, state) for state in every]
+        step = f"updating neuron {', '.join(map(str, range(1, network.size + 1)))}" if space.graph.random else "a sweep"
+        facts = zip(texts, network.energy(every).round(12) + 0.0, space.graph.successors(numbers), strict=True)
+        table = [(text, f"{energy:.6g}", ", ".join(texts[k] for k in after)) for text, energy, after in facts]
+        lines += ["", *aligned([("state", "energy", f"after {step}"), *table])]
+    return lines
+
+
+def capacity_lines(result: Capacity) -> list[str]:
+    rows = [
+        (f"{load:.3f}", *(f"{shares[k]:.0%}" if k < len(shares) else "" for shares in result.recalled.values()))
+        for k, load in enumerate(result.loads[: max(map(len, result.recalled.values()))])
+    ]
+    limits = []
+    for rule, load in result.capacity.items():
+        beyond = (
+            f"> {result.loads[-1]:.3f}" if result.recalled[rule][0] >= RECALLED_SHARE else f"< {result.loads[0]:.3f}"
+        )
+        limits.append(beyond if load is None else f"{load:.3f}")
+    return [
+        f"Random patterns recalled by {result.size:,} neurons, from cues with {result.noise:.0%} of their bits wrong",
+        *aligned([("load", *result.recalled), *rows, ("capacity", *limits)]),
+        f"Capacity: the patterns a neuron up to which {RECALLED_SHARE:.0%} of runs end "
+        f"with at most {WRONG_BITS:.0%} of bits wrong",
+    ]

@@ -1,0 +1,65 @@
+"""A learner's training and its answers, as plain data and as lines for the terminal."""
+
+import csv
+import io
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from hopnet.feedforward.clusters import Clusterer
+from hopnet.feedforward.estimator import Columns, Estimator
+from hopnet.feedforward.supervised import Supervised
+from hopnet.feedforward.tasks import Classifier
+from hopnet.inputs import Floats
+
+
+def scores(model: Estimator, x: Floats, y: np.ndarray | None) -> dict[str, float]:
+    """The `accuracy` of a classifier, or the `rms` error and `r2` of a regressor; nothing without targets."""
+    if y is None or not isinstance(model, Supervised):
+        return {}
+    if isinstance(model, Classifier):
+        return {"accuracy": model.score(x, y)}
+    return {"rms": float(np.sqrt(np.mean((model.predict(x).reshape(y.shape) - y) ** 2))), "r2": model.score(x, y)}
+
+
+def score_text(found: Mapping[str, float], count: int) -> str:
+    quality = f"{found['accuracy']:.1%} right" if "accuracy" in found else f"RMS error {found['rms']:.4g}"
+    return f"{count:,} sample{'s' * (count > 1)}: {quality}"
+
+
+def _some(names: Sequence[object]) -> str:
+    return ", ".join(map(str, names if len(names) <= 6 else [*names[:3], "...", names[-1]]))
+
+
+def training_figures(model: Estimator, columns: Columns) -> dict[str, Any]:
+    figures = {"model": model.kind, "task": model.task, "inputs": columns.inputs, "targets": columns.targets}
+    steps = {"steps": [step.to_dict() for step in model.steps_]} if isinstance(model, Supervised) else {}
+    return figures | {"epochs": len(model.curve_)} | model.learned() | steps
+
+
+def training_lines(model: Estimator, columns: Columns) -> list[str]:
+    lines, result = [], ""
+    if isinstance(model, Supervised):
+        functions = ", ".join(transfer.name for transfer in model.layers_.transfers)
+        lines += [line for step in model.steps_ for line in (*repr(step).splitlines(), "")]
+        lines.append(f"{model.kind} {'-'.join(map(str, model.layers_.sizes))} ({functions}), rate {model.rate_:.3g}")
+        lines.append(f"Inputs: {_some(columns.inputs)}" + ", each scaled to -1..1" * model.input_scale_.active)
+        meaning = f"classes {_some(list(model.classes_))}" if isinstance(model, Classifier) else "quantities"
+        lines.append(f"Targets: {_some(columns.targets)}, as {meaning}" + ", scaled" * model.target_scale_.active)
+        result = f", with E = {model.error_:.6g}"
+    elif isinstance(model, Clusterer):
+        lines += [f"{model.kind} with {len(model.weights_):,} units", f"Inputs: {_some(columns.inputs)}"]
+    return [*lines, f"Stopped at epoch {len(model.curve_):,}{result}: {model.stopped_}"]
+
+
+def predictions_table(model: Estimator, predictions: np.ndarray) -> str:
+    """CSV, with a header."""
+    rows = predictions.reshape(len(predictions), -1)
+    known = model.columns_.targets if model.columns_ else ()
+    header = known if len(known) == rows.shape[1] else [f"output {k + 1}" for k in range(rows.shape[1])]
+    text = io.StringIO()
+    csv.writer(text, lineterminator="\n").writerows(
+        [["unit"] if isinstance(model, Clusterer) else header, *rows.tolist()]
+    )
+    return text.getvalue()
