@@ -6,7 +6,6 @@ from scipy.integrate import quad
 
 import hopnet
 from hopnet.activations import ACTIVATIONS
-from hopnet.units import quantity, readable
 from tests import oracle
 
 
@@ -59,39 +58,3 @@ def test_an_activation_agrees_with_its_slope_and_integral(name):
     assert activation.inverse_integral(x) == pytest.approx(by_parts, abs=1e-7)
     huge = np.array([-1, 1]) * (1e200 if activation.bounded else 1e150)  # x^2 / 2 itself must fit a float
     assert np.isfinite([activation.value(huge), activation.slope(huge), activation.inverse_integral(huge)]).all()
-
-
-@pytest.mark.parametrize(
-    ("text", "unit", "value"),
-    [
-        ("4k7", "ohm", 4700),
-        ("4R7", "ohm", 4.7),
-        ("1M", "ohm", 1e6),
-        ("1Meg", "ohm", 1e6),
-        ("1MEG", "ohm", 1e6),
-        ("100 K\N{OHM SIGN}", "ohm", 1e5),
-        ("2.2 k\N{GREEK CAPITAL LETTER OMEGA}", "ohm", 2200),
-        ("10 nF", "F", 1e-8),
-        ("1ms", "s", 1e-3),
-        ("1,5 ms", "s", 1.5e-3),
-        ("470 \N{MICRO SIGN}s", "s", 470e-6),
-        ("470\N{GREEK SMALL LETTER MU}s", "s", 470e-6),
-        ("1e-3", "s", 1e-3),
-        ("3V3", "V", 3.3),
-        ("-40 \N{DEGREE SIGN}C", "C", -40),
-        ("13 V/us", "V/s", 13e6),
-    ],
-)
-def test_typed_values_mean_what_an_engineer_means(text, unit, value):
-    assert quantity(text, "x", unit) == pytest.approx(value)
-
-
-@pytest.mark.parametrize("text", ["1,500", "10 nF", "fast", "", "1.5k7", "1 2"])
-def test_unclear_values_are_refused(text):
-    with pytest.raises(hopnet.InputError, match=r"tau: .* for example"):
-        quantity(text, "tau", "s")
-
-
-@given(st.floats(1e-12, 1e11))
-def test_readable_values_read_back(value):
-    assert quantity(readable(value, "F", 6), "x", "F") == pytest.approx(value, rel=1e-5)

@@ -12,6 +12,7 @@ from hopnet.export.library import GROUND, LIBRARY, POWER_FLAG, library, symbol
 from hopnet.export.packages import Package
 from hopnet.export.sheets import MARGIN, PAPERS, TITLE_BLOCK, Sheet, sheets_of
 from hopnet.export.syntax import FONT, field, identity, net_name, quoted, xy
+from hopnet.progress import progress
 from hopnet.schematic.drawing import Placed, Terminal, text_box
 from hopnet.schematic.symbols import DOWN, LEFT, RIGHT, UP, Cell
 
@@ -39,10 +40,15 @@ class Project:
     def files(self) -> dict[str, str]:
         packages = [component.package for component in self._assembly.components]
         footprints = sorted({package.footprint.partition(":")[0] for package in packages})
+        sheets = {}
+        with progress("sheets") as advance:
+            for sheet in self._sheets:
+                sheets[self._file_name(sheet)] = self._sheet(sheet)
+                advance(len(sheets) / len(self._sheets))
         return {
             f"{self._stem}.kicad_pro": json.dumps({"meta": {"filename": f"{self._stem}.kicad_pro", "version": 1}}),
             f"{self._stem}.kicad_sch": self._root(),
-            **{self._file_name(sheet): self._sheet(sheet) for sheet in self._sheets},
+            **sheets,
             f"{self._stem}.net": self._netlist(),
             f"{LIBRARY}.kicad_sym": library([GROUND, POWER_FLAG, *packages]),
             "sym-lib-table": _table("sym", {LIBRARY: f"${{KIPRJMOD}}/{LIBRARY}.kicad_sym"}),

@@ -2,6 +2,7 @@
 
 import json
 import uuid
+from functools import lru_cache
 
 MILLIMETRES = 2.54
 FONT = "(font (size 1.27 1.27))"
@@ -9,6 +10,7 @@ _NAMESPACE = uuid.uuid5(uuid.NAMESPACE_DNS, "hopnet")
 _INERT = str.maketrans("{}", "()")
 
 
+@lru_cache(maxsize=4096)
 def quoted(text: str) -> str:
     """Text on one line, without the braces by which KiCad knows variables and markup."""
     return json.dumps("".join(c if c.isprintable() else " " for c in text).translate(_INERT), ensure_ascii=False)

@@ -1,5 +1,6 @@
 """Files that hold typed data: NumPy's, MATLAB's and spreadsheets. Some hold several parts, chosen as `FILE:NAME`."""
 
+import math
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
@@ -10,6 +11,7 @@ from hopnet.files.cells import Cell
 from hopnet.files.grid import Row
 from hopnet.files.text import MAX_BINARY_BYTES
 from hopnet.inputs import choice
+from hopnet.network import MAX_NEURONS
 
 WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 MAX_WORKBOOK_BYTES = 32 * 2**20
@@ -26,7 +28,17 @@ def _choose(path: Path, part: str | None, names: Sequence[str], kind: str) -> st
 
 def _check_unpacked(path: Path, size: int) -> None:
     if size > MAX_BINARY_BYTES:
-        raise InputError(f"{path} unpacks to {size >> 20:,} MB, above the limit of {MAX_BINARY_BYTES >> 20:,} MB")
+        raise InputError(
+            f"{path} unpacks to {size >> 20:,} MB, above the limit of {MAX_BINARY_BYTES >> 20:,} MB; save less"
+        )
+
+
+def _check_shape(path: Path, shape: tuple[int, ...]) -> None:
+    if math.prod(shape) > MAX_NEURONS**2:
+        raise InputError(
+            f"{path} holds {' x '.join(map(str, shape))} values, above the limit of {MAX_NEURONS:,} x {MAX_NEURONS:,}; "
+            "save less"
+        )
 
 
 def _npy(path: Path, part: str | None) -> np.ndarray:
@@ -45,7 +57,7 @@ def _mat(path: Path, part: str | None) -> np.ndarray:
 
     shapes = {name: shape for name, shape, _ in whosmat(str(path))}
     name = _choose(path, part, list(shapes), "variable")
-    _check_unpacked(path, 8 * int(np.prod(shapes[name], dtype=np.float64)))
+    _check_shape(path, shapes[name])
     array = loadmat(str(path), variable_names=[name])[name]
     return array if isinstance(array, np.ndarray) else array.toarray()
 
@@ -61,7 +73,9 @@ def read_array(path: Path, part: str | None) -> np.ndarray:
     """The array in a NumPy or MATLAB file."""
     reader, remedy = ARRAYS[path.suffix.lower()]
     try:
-        return reader(path, part)
+        array = reader(path, part)
+        _check_shape(path, array.shape)
+        return array
     except InputError:
         raise
     except Exception as error:  # each library has its own ways of saying that a file is damaged

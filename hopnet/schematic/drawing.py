@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
+from typing import TypeAlias
 
 from hopnet.hardware import common, inverter
 from hopnet.hardware.board import Board
@@ -12,6 +13,8 @@ from hopnet.hardware.kit import Layout, Part
 from hopnet.schematic.router import Router, step
 from hopnet.schematic.symbols import AXES, Cell, Item, Point, Symbol, item_of
 
+Box: TypeAlias = tuple[float, float, float, float]
+"""Left, top, right and bottom."""
 CHARACTER_WIDTH = 0.52
 LINE_HEIGHT = 1.0
 TEXT_ROOM = 7
@@ -105,8 +108,9 @@ class Drawing:
     @cached_property
     def bounds(self) -> tuple[int, int, int, int]:
         """Left, top, right and bottom, with a margin."""
-        xs, ys = zip(*_covered(self.parts, self.terminals), *(end for wire in self.wires for end in wire), strict=True)
-        return min(xs) - 1, min(ys) - 1, max(xs) + 1, max(ys) + 1
+        boxes = [*_boxes(self.parts, self.terminals), *((*end, *end) for wire in self.wires for end in wire)]
+        lefts, tops, rights, bottoms = zip(*boxes, strict=True)
+        return math.ceil(min(lefts)) - 1, math.ceil(min(tops)) - 1, int(max(rights)) + 1, int(max(bottoms)) + 1
 
 
 def _cell(point: Point) -> Cell:
@@ -118,24 +122,22 @@ def _rectangle(left: float, top: float, right: float, bottom: float) -> set[Cell
     return {(x, y) for x in columns for y in rows}
 
 
-def text_box(text: Text, characters: int) -> tuple[float, float, float, float]:
+def text_box(text: Text, characters: int) -> Box:
     width = CHARACTER_WIDTH * characters
     left = text.at[0] - width * {"start": 0, "middle": 0.5, "end": 1}[text.anchor]
     return left, text.at[1] - LINE_HEIGHT / 2, left + width, text.at[1] + LINE_HEIGHT / 2
 
 
-def _covered(parts: Iterable[Placed], terminals: Iterable[Terminal]) -> set[Cell]:
-    cells: set[Cell] = set()
+def _boxes(parts: Iterable[Placed], terminals: Iterable[Terminal]) -> Iterator[Box]:
     for placed in parts:
         xs, ys = zip(*(point for line in placed.strokes() for point in line), strict=True)
-        cells |= _rectangle(min(xs), min(ys), max(xs), max(ys))
+        yield min(xs), min(ys), max(xs), max(ys)
         for text in placed.texts():
-            cells |= _rectangle(*text_box(text, max(TEXT_ROOM, len(text.words))))
+            yield text_box(text, max(TEXT_ROOM, len(text.words)))
     for terminal in terminals:
         x, y = terminal.at
-        cells |= _rectangle(x - 1, y, x + 1, y + 1) if terminal.net == "0" else _rectangle(*text_box(terminal.text, 6))
-        cells.add(terminal.at)
-    return cells
+        yield (x - 1, y, x + 1, y + 1) if terminal.net == "0" else text_box(terminal.text, 6)
+        yield x, y, x, y
 
 
 def draw(title: str, parts: Iterable[Part], layout: Layout, shared_nets: Iterable[str], number: str = "") -> Drawing:
@@ -158,7 +160,8 @@ def draw(title: str, parts: Iterable[Part], layout: Layout, shared_nets: Iterabl
         outward = AXES[direction][0]
         terminals.append(Terminal(net, (x, y), outward))
         pins[net].append(((x, y), step((0, 0), outward, -1)))
-    wires, junctions = _routed(frozenset(_covered(placed, terminals)), tuple(map(tuple, pins.values())))
+    covered = frozenset(cell for box in _boxes(placed, terminals) for cell in _rectangle(*box))
+    wires, junctions = _routed(covered, tuple(map(tuple, pins.values())))
     return Drawing(title, placed, (*stubs, *wires), junctions, tuple(terminals))
 
 
