@@ -138,13 +138,13 @@ class Yield:
         return board_netlist(self.trials, number)
 
     def marginal_boards(self, count: int) -> list[int]:
-        """Boards worth a second opinion: of those that pass and those that fail, the slowest to decide and
-        the first.
+        """Boards worth a second opinion, from those that pass and those that fail: the first, and the slowest to
+        decide. Of equally slow ones, the nearest to the other verdict is taken.
         """
         picks = []
         for verdict in (True, False):
             own = np.flatnonzero(self.results["passed"] == verdict)
-            slowest = own[np.argsort(-self.results["time"][own], kind="stable")]
+            slowest = own[np.lexsort((np.abs(self.results["margin"][own]), -self.results["time"][own]))]
             picks.append([int(k) for pair in zip(slowest[:count], own[:count], strict=True) for k in pair])
         interleaved = sorted(((rank, k) for own in picks for rank, k in enumerate(own)), key=lambda entry: entry[0])
         return list(dict.fromkeys(k for _, k in interleaved))[:count]
