@@ -14,6 +14,8 @@ from hopnet.inputs import Floats
 
 _SPAN = np.linspace(-1, 1, 60)
 KNEE_WIDTHS = 3.0
+HOPELESS = 3.0
+"""A curve this much wider than asked has met its amplifier's own gain, and no resistor will narrow it."""
 
 
 @dataclass(frozen=True)
@@ -60,7 +62,7 @@ def calibrated(kit: Kit, sigmoid: Sigmoid, shared: list[Part], width: float, pea
         excess = max(found.swing / kit.swing, found.largest / (0.93 * kit.output_room))
         miss = abs(np.log(found.width / width)) + abs(np.log(excess)) * (3 if excess > 1 else 1)
         tries.append((miss, parts, found))
-        if miss < 1e-4:
+        if miss < 1e-4 or found.width > HOPELESS * width:
             break
         asked_width, asked_swing = asked_width * width / found.width, asked_swing / excess
     return min(tries, key=lambda each: each[0])[1:]

@@ -47,6 +47,12 @@ def build(chnn: CHNN, options: Options) -> Board:
         busiest = max(np.abs(drive(swing)).sum(axis=1).max(), 1e-3 * max_potential / swing)
         return stage.MAX_GAIN / (1.01 * kit.series.worst_ratio * busiest)
 
+    too_steep = InputError(
+        f"a gain of {chnn.gain:g} on fields of up to {max_potential:.3g} needs a steeper sigmoid than the "
+        f"{kit.opamp.name} can make; lower the gain, scale the weights down, or choose ideal parts"
+    )
+    if not kit.ideal and chnn.steepness * max_potential > 10 * kit.opamp.open_loop_gain:
+        raise too_steep
     # The sigmoid is built first, and the scale follows from the width that it really has. So its rounding costs
     # no accuracy, only the margin left here.
     shared, swing = common.parts(kit), kit.swing
@@ -60,10 +66,12 @@ def build(chnn: CHNN, options: Options) -> Board:
             break
         margin *= 1.03
     else:
+        if not options.scale:
+            raise too_steep
         most = min(most_volts_per_unit(swing), kit.peak_volts / max_potential)
         raise InputError(
             f"the {options.topology} board cannot have {volts_per_unit:.3g} V for a unit of potential here; "
-            + (f"choose a scale below {most:.2g}" if options.scale else "lower the gain, or choose ideal parts")
+            f"choose a scale below {most:.2g}"
         )
 
     ratios = np.abs(drive(swing)) * volts_per_unit

@@ -74,3 +74,16 @@ def test_a_start_beyond_the_board_is_refused():
     with pytest.raises(hopnet.InputError, match="max_u0=3"):
         hopnet.netlist(hopnet.design(network), u0=[3, 0])
     assert hopnet.netlist(hopnet.design(network, max_u0=3), u0=[3, 0]).u0[0] == 3
+
+
+@pytest.mark.parametrize("sigmoid", ["pair", "diode", "rail"])
+@pytest.mark.parametrize("weight", [1e-9, 1e3, 1e12])
+def test_weights_of_any_size_give_a_board_or_a_remedy(sigmoid, weight):
+    network = hopnet.Network([[0, weight], [weight, 0]])
+    try:
+        board = hopnet.design(network, gain=1000, sigmoid=sigmoid, opamp="MCP6004")
+    except hopnet.InputError as error:
+        assert weight > 1
+        assert "scale the weights down" in str(error)
+    else:
+        assert board.implemented.weights == pytest.approx(network.weights, rel=0.03)

@@ -51,7 +51,7 @@ def equations(values: Values, load: Floats | float) -> Limiter:
     opamp, unit = values.device("U#B", OpAmp), SIGNAL_DIODE.ideality * thermal_voltage(values.celsius)
     feedback, gain = values["RSF#"], values["RSF#"] / values["RS#"]
     leakage = (2 * SIGNAL_DIODE.saturation_at(values.celsius) * feedback / unit).mean(axis=1, keepdims=True)
-    knee = np.log(2 / leakage) + 2  # roughly where the diodes take over, in units of n V_T
+    knee = np.log1p(2 / leakage) + 2  # roughly where the diodes take over, in units of n V_T
 
     def shape(drive: Floats) -> Floats:
         current = np.abs(drive) * knee
