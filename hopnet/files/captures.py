@@ -43,8 +43,11 @@ def read_capture(source: str | Path, decimal: str | None = None) -> Capture:
     values = table.values * factors
     channels = [re.sub(r"\s*[(\[].?V[)\]]$", "", name) for name in names or map(str, range(count))]
     clock = next((k for k, name in enumerate(channels) if _TIME.match(name)), 0)
-    del channels[clock]
-    return Capture(path.name, _seconds(table, values[:, clock], path), np.delete(values, clock, 1), tuple(channels))
+    order = [k for k in range(count) if k != clock]
+    if all(re.fullmatch(r"(?i)(ch|channel) ?\d", channels[k]) for k in order):
+        order.sort(key=lambda k: channels[k][-1])
+    seconds = _seconds(table, values[:, clock], path)
+    return Capture(path.name, seconds, values[:, order], tuple(channels[k] for k in order))
 
 
 def _has_times(values: Floats) -> bool:

@@ -41,7 +41,7 @@ SHAPES = {
         "Channel A",
     ),
     "ltspice text": ("time\tV(v3)\tV(u3)\n" + lines(PLAIN).replace(",", "\t"), "V(v3)"),
-    "times last": ("CH1,CH2,Time (s)\n" + lines("{1},{2},{0}"), "CH1"),
+    "times last": ("CH2,CH1,Time (s)\n" + lines("{2},{1},{0}"), "CH1"),
     "an empty channel": ("t,CH1,CH2,CH3\n" + lines("{},{},,{}"), "CH1"),
     "bare": (lines(PLAIN), "1"),
 }
