@@ -131,7 +131,8 @@ def train(
     else:
         if not columns.targets:
             raise InputError(f"{file} has no targets; give the columns that the model was trained on")
-        y = sheet.targets(columns.targets, model.task)
+        y, spellings = sheet.targets(columns.targets, model)
+        notes += spellings
         if holdout is not None:
             kept = held_out(y, quantity(holdout, "holdout"), model.task == "classifier", model.seed)
             sets["held_out"], x, y = (x[kept], y[kept]), x[~kept], y[~kept]
@@ -168,14 +169,16 @@ def predict(
     from hopnet.files.output import write_file
     from hopnet.files.samples import match_columns, read_samples
     from hopnet.files.tables import Reader
-    from hopnet.report.learning import predictions_table, score_text, scores
+    from hopnet.report.learning import predictions_table, score_text, scores, strangers
 
     if output is not None and output.suffix.lower() != ".csv":
         raise InputError(f"{output}: give a name that ends in .csv")
     drawing.check(plot, force)
     model, sheet = load_model(model_file), read_samples(Reader(decimal=decimal), file)
     columns, notes = match_columns(sheet, model.columns_, model.n_features_in_)
-    x, y = sheet.numbers(columns.inputs), sheet.targets(columns.targets, model.task) if columns.targets else None
+    x = sheet.numbers(columns.inputs)
+    y, spellings = sheet.targets(columns.targets, model) if columns.targets else (None, ())
+    notes += spellings + strangers(model, y)
     predictions, found = model.predict(x), scores(model, x, y)
     table = predictions_table(model, predictions)
     if output is not None:

@@ -88,21 +88,23 @@ class CellError(InputError):
 def find_table(grid: Grid, notation: Notation, row_word: str = "row") -> Table:
     """The table in a grid. Nothing that looks like data is left out: it is read, or it is an error."""
     # The columns that hold numbers are those of most rows. Titles gather at the top, so rows are sampled evenly.
-    sample = [_numeric(grid.row(k)[1], notation) for k in range(len(grid))[:: -max(len(grid) // SAMPLE_ROWS, 1)]]
+    rows = [grid.row(k)[1] for k in range(len(grid))[:: -max(len(grid) // SAMPLE_ROWS, 1)]]
+    sample = [_numeric(cells, notation) for cells in rows]
     layouts = Counter(filter(None, sample))
     if not layouts:
         raise CellError("it holds no numbers; give a table with a number in every cell")
     columns = max(layouts, key=lambda layout: (layouts[layout] * len(layout), len(layout)))
+    edge = min(_filled(cells)[-1] for cells, layout in zip(rows, sample, strict=True) if layout == columns)
 
     first, last = 0, len(grid)
     for k in range(min(last, MAX_TITLE_ROWS)):
         cells = grid.row(k)[1]
-        if _is_remark(cells, columns, notation):
+        if _is_remark(cells, columns, edge, notation):
             first = k + 1
         # A word and numbers, such as "Scale,5,5", is a setting if a header follows, and otherwise data with a slip.
         elif columns[0] > 0 or notation.number(cells[0]) is not None or not is_label(cells[0]):
             break
-    while last > first and _is_remark(grid.row(last - 1)[1], columns, notation):
+    while last > first and _is_remark(grid.row(last - 1)[1], columns, edge, notation):
         last -= 1
     if last - first > 1 and _is_counting_header(grid.row(first)[1], grid.row(first + 1)[1], columns, notation):
         first += 1
@@ -145,16 +147,20 @@ def _numeric(cells: list[Cell], notation: Notation) -> tuple[int, ...]:
     return tuple(k for k, cell in enumerate(cells) if notation.number(cell) is not None)
 
 
-def _is_remark(cells: list[Cell], columns: tuple[int, ...], notation: Notation) -> bool:
-    """Whether a row is a title, a header or a note, and not a row of data with a slip in it."""
+def _filled(cells: list[Cell]) -> list[int]:
+    return [k for k, cell in enumerate(cells) if _text(cell)]
+
+
+def _is_remark(cells: list[Cell], columns: tuple[int, ...], edge: int, notation: Notation) -> bool:
+    """Whether a row is a title, a header or a note, and not data with a slip in it. Data ends in column `edge`."""
     numeric = set(_numeric(cells, notation))
-    filled = [k for k, cell in enumerate(cells) if _text(cell)]
+    filled = _filled(cells)
     words = [k for k in filled if k not in numeric and is_label(cells[k])]
     if not words:
         dashes = all(_text(cells[k]) == "-" for k in filled)  # the units of plain numbers, say
         return not numeric and len(columns) > 1 and (dashes or len(filled) == 1)
     missing = set(columns) - numeric
-    return len(missing) >= min(2, len(columns)) or (bool(missing) and filled[-1] > columns[-1] and filled[0] in words)
+    return len(missing) >= min(2, len(columns)) or (bool(missing) and filled[-1] > edge and filled[0] in words)
 
 
 def _is_counting_header(cells: list[Cell], below: list[Cell], columns: tuple[int, ...], notation: Notation) -> bool:

@@ -1,24 +1,41 @@
 """A table of samples: which of its columns are inputs, and which are targets."""
 
 import re
+import unicodedata
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from hopnet.errors import InputError
-from hopnet.feedforward.estimator import Columns
+from hopnet.feedforward.estimator import Columns, Estimator
 from hopnet.files.grid import Table
 from hopnet.files.tables import Reader
 from hopnet.inputs import Floats, suggestion
 
 TARGET_NAMES = ("class", "label", "target")
 MAX_GUESSED_CLASSES = 30
+MAX_NOTES = 5
 _ROW_NUMBERS = re.compile(r"|id|index|idx|row|no\.?|nr\.?|#|unnamed: 0")
 
 
 def _key(name: str) -> str:
     return " ".join(name.casefold().replace("_", " ").split())
+
+
+def _one_spelling(words: np.ndarray, known: Sequence[object] = ()) -> tuple[np.ndarray, tuple[str, ...]]:
+    """Classes that differ only in case, width or a full stop, in their `known` or commonest spelling; and notes."""
+
+    def folded(word: str) -> str:  # a lone letter keeps its case, as in character recognition
+        plain = unicodedata.normalize("NFKC", word).removesuffix(".")
+        return _key(plain) if len(plain) > 1 else plain
+
+    given = [word for word, _ in Counter(words.tolist()).most_common()]
+    chosen = {folded(word): word for word in reversed([*map(str, known), *given])}
+    changed = {word: usual for word in given if (usual := chosen[folded(word)]) != word and word not in known}
+    notes = tuple(f"Class {word!r} is taken as {usual!r}." for word, usual in list(changed.items())[:MAX_NOTES])
+    return np.array([changed.get(word, word) for word in words.tolist()]), notes
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,16 +78,17 @@ class Sheet:
             )
         return np.column_stack([self.columns[name] for name in names])
 
-    def targets(self, names: Sequence[str], task: str) -> np.ndarray:
-        """One column as a vector, or several as a table. Classes that are whole numbers become integers."""
-        if task == "classifier" and len(names) == 1 and self.is_words(names[0]):
+    def targets(self, names: Sequence[str], model: Estimator) -> tuple[np.ndarray, tuple[str, ...]]:
+        """One column as a vector, or several as a table; and notes. Classes that are whole numbers become integers."""
+        classes = model.task == "classifier"
+        if classes and len(names) == 1 and self.is_words(names[0]):
             if not all(words := self.columns[names[0]]):
                 row = list(words).index("") + 1
                 raise InputError(f"{self.source}: sample {row} has no {names[0]}; give it one, or remove the row")
-            return words
+            return _one_spelling(words, getattr(model, "classes_", np.empty(0)).tolist())
         values = self.numbers(names)
         values = values[:, 0] if len(names) == 1 else values
-        return values.astype(np.int64) if task == "classifier" and _are_whole(values) else values
+        return values.astype(np.int64) if classes and _are_whole(values) else values, ()
 
     def task(self, targets: Sequence[str]) -> str:
         """Words are classes, as are a few whole numbers that repeat, or two values alone. The rest are quantities."""
@@ -111,6 +129,8 @@ def read_samples(reader: Reader, source: str) -> Sheet:
     for place, (header, words) in zip(table.label_places, table.labels, strict=True):
         found.insert(place, (header, np.array(words[len(words) - len(values) :])))
     headers = _headers(table, [header for header, _ in found])
+    if any(headers) and (row := next((row for row in table.preamble if set(headers) <= {*row, ""}), ())):
+        notes += [f"{cell!r} has no values, and is left out." for cell in row if cell not in ("", *headers)][:MAX_NOTES]
     names = [header or f"column {k + 1}" for k, header in enumerate(headers)]
     if len(set(names)) < len(names):
         names = [name if names.count(name) == 1 else f"{name} ({k + 1})" for k, name in enumerate(names)]
@@ -136,11 +156,15 @@ def choose_columns(
 ) -> tuple[Columns, tuple[str, ...]]:
     """The inputs and targets, and notes on what was left out. By default the target is the last column."""
     ignored = sheet.named(ignore) if ignore else []
+    targets, notes = sheet.named(target) if target else [], list(sheet.notes)
+    for name, column in sheet.columns.items():
+        if name not in ignored + targets and sheet.is_words(name) and len({*column} - {""}) == 1 < len(column):
+            ignored.append(name)
+            notes.append(f"{name!r} holds only one word, and is left out.")
     names = [name for name in sheet.columns if name not in ignored]
-    targets = sheet.named(target) if target else []
     if supervised and not targets:
         targets = [name for name in names if _key(name) in TARGET_NAMES][-1:] or names[-1:]
-    inputs, notes = [name for name in names if name not in targets], list(sheet.notes)
+    inputs = [name for name in names if name not in targets]
     for name in list(inputs):
         column, first = sheet.columns[name], name == next(iter(sheet.columns))
         if sheet.is_words(name) and (not supervised or len(set(column)) == len(column)):

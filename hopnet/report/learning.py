@@ -23,6 +23,14 @@ def scores(model: Estimator, x: Floats, y: np.ndarray | None) -> dict[str, float
     return {"rms": float(np.sqrt(np.mean((model.predict(x).reshape(y.shape) - y) ** 2))), "r2": model.score(x, y)}
 
 
+def strangers(model: Estimator, y: np.ndarray | None) -> tuple[str, ...]:
+    """A note on the classes in `y` that the model cannot give."""
+    if y is None or not isinstance(model, Classifier):
+        return ()
+    new = sorted(set(y.ravel().tolist()) - set(model.classes_.tolist()))
+    return (f"The model has not learned these classes, which count as wrong: {_some(new)}.",) if new else ()
+
+
 def score_text(found: Mapping[str, float], count: int) -> str:
     quality = f"{found['accuracy']:.1%} right" if "accuracy" in found else f"RMS error {found['rms']:.4g}"
     return f"{count:,} sample{'s' * (count > 1)}: {quality}"
