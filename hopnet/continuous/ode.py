@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 
 from hopnet.continuous.chnn import CHNN, as_chnn
 from hopnet.continuous.motion import growth_rate
+from hopnet.continuous.ramp import Ramp, Ramped
 from hopnet.continuous.start import starting_potentials
 from hopnet.continuous.transient import Transient
 from hopnet.errors import HopnetError
@@ -43,27 +44,32 @@ def integrate(
     activation: str | None = None,
     u0: ArrayLike | None = None,
     duration: float | None = None,
+    ramp: Ramp | None = None,
     seed: Seed = 0,
 ) -> Transient:
     """Solve `du/dt = -u + W v - theta`, `v = g(gain u)`, from the cue `start` or the potentials `u0`.
 
     `duration` is in time constants. Without it the run lasts until the outputs are at rest, or 50 time constants.
     A run that diverges is stopped early. `gain` and `activation` are a CHNN's own by default, or else 4 and tanh.
+    A `ramp` anneals the run, and those 50 time constants count from its end.
     """
     chnn = as_chnn(network, gain, activation)
-    return solve(chnn, starting_potentials(chnn.network, start, u0, seed), duration)
+    return solve(chnn, starting_potentials(chnn.network, start, u0, seed), duration, ramp=ramp)
 
 
 @_in_turn()
-def solve(chnn: CHNN, u0: Floats, duration: float | None = None, tolerance: float = TOLERANCE) -> Transient:
+def solve(
+    chnn: CHNN, u0: Floats, duration: float | None = None, tolerance: float = TOLERANCE, ramp: Ramp | None = None
+) -> Transient:
     """The run from `u0`, sampled at the integrator's own steps."""
-    end = SETTLE_CAP if duration is None else positive(duration, "duration", MAX_DURATION)
+    equation, annealed = Ramped(chnn, ramp, u0), ramp.duration if ramp else 0.0
+    end = positive(annealed + SETTLE_CAP if duration is None else duration, "duration", MAX_DURATION)
     time, potentials = [0.0], [u0]
-    check = SETTLE_CHECK_INTERVAL if duration is None else np.inf
-    for t, u, interpolant in _steps(chnn, u0, end, tolerance):
+    check = annealed + SETTLE_CHECK_INTERVAL if duration is None else np.inf
+    for t, u, interpolant in _steps(equation, u0, end, tolerance):
         # Stopping at a round time gives the same deck on every machine.
         while check <= t:
-            so_far = _transient(chnn, [*time, check], [*potentials, interpolant()(np.array([check]))[:, 0]])
+            so_far = _transient(equation, [*time, check], [*potentials, interpolant()(np.array([check]))[:, 0]])
             if so_far.unrest < AT_REST:
                 return so_far
             check += SETTLE_CHECK_INTERVAL
@@ -71,38 +77,39 @@ def solve(chnn: CHNN, u0: Floats, duration: float | None = None, tolerance: floa
         potentials.append(u)
         if len(time) * len(u0) > MAX_STORED_VALUES:
             raise HopnetError(f"the run is too long to hold past {t:.3g} time constants; shorten it or lower the gain")
-    return _transient(chnn, time, potentials)
+    return _transient(equation, time, potentials)
 
 
 @_in_turn()
-def sample(chnn: CHNN, u0: Floats, time: Floats) -> Transient:
+def sample(chnn: CHNN, u0: Floats, time: Floats, ramp: Ramp | None = None) -> Transient:
     """The run from `u0`, sampled at the rising times `time`, or at those before it has diverged."""
     potentials = np.empty((len(time), len(u0)))
-    done = 0
-    for t, _, interpolant in _steps(chnn, u0, float(time[-1]), TOLERANCE):
+    equation, done = Ramped(chnn, ramp, u0), 0
+    for t, _, interpolant in _steps(equation, u0, float(time[-1]), TOLERANCE):
         reached = int(time.searchsorted(t, side="right"))
         if reached > done:
             potentials[done:reached] = interpolant()(time[done:reached]).T
             done = reached
-    return _transient(chnn, time[:done], potentials[:done])
+    return _transient(equation, time[:done], potentials[:done])
 
 
-def _transient(chnn: CHNN, time: ArrayLike, potentials: ArrayLike) -> Transient:
-    u = np.asarray(potentials, dtype=np.float64)
-    return Transient("ode", chnn, np.asarray(time, dtype=np.float64), u, chnn.outputs(u))
+def _transient(equation: Ramped, time: ArrayLike, potentials: ArrayLike) -> Transient:
+    t, u = np.asarray(time, dtype=np.float64), np.asarray(potentials, dtype=np.float64)
+    return Transient("ode", equation.chnn, t, u, equation.outputs(t, u))
 
 
 def _steps(
-    chnn: CHNN, u0: Floats, end: float, tolerance: float
+    equation: Ramped, u0: Floats, end: float, tolerance: float
 ) -> Iterator[tuple[float, Floats, Callable[[], Callable[[Floats], Floats]]]]:
     """Each accepted step: its time, its potentials, and a maker of the interpolant that covers it."""
     from scipy.integrate import LSODA  # slow to import, and a deck with a given duration never needs it
 
+    chnn = equation.chnn
     unstable = not chnn.activation.bounded and growth_rate(chnn) > 0
     escape = ESCAPED * max(chnn.network.reach, np.abs(u0).max())
     # LSODA turns implicit by itself when unsaturated neurons at high gain make the equation stiff.
     solver = LSODA(
-        lambda _, u: chnn.velocity(u),
+        equation.velocity,
         0.0,
         u0,
         end,
@@ -110,7 +117,7 @@ def _steps(
         max_step=0.1,
         rtol=tolerance,
         atol=tolerance * max(min(chnn.network.reach, 1 / chnn.steepness), 1e-4 * chnn.network.reach),
-        jac=lambda _, u: chnn.jacobian(u),
+        jac=equation.jacobian,
     )
     with progress("ode") as advance:
         while solver.status == "running":

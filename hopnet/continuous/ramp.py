@@ -1,35 +1,116 @@
-"""Annealing: a control that changes during a run."""
+"""Annealing: controls that change during a run."""
 
 import math
 from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
 
+import numpy as np
+
+from hopnet.continuous.chnn import CHNN
 from hopnet.errors import InputError
-from hopnet.inputs import positive
+from hopnet.inputs import Floats, frozen, positive
+
+
+class Waypoint(NamedTuple):
+    """Where a ramp's controls stand at one time."""
+
+    time: float
+    gain_share: float = 1.0
+    feedback: float = 0.0
+    dither: float = 0.0
 
 
 @dataclass(frozen=True)
 class Ramp:
-    """For `duration` time constants after the release, the gain and a self-feedback move to the network's own.
+    """For `duration` time constants after the release, three controls move until the network is its own.
 
     The gain rises geometrically from `gain_share` of its final value. The self-feedback, which adds
-    `feedback (v - middle)` to each neuron's own field, moves in a straight line from `feedback` to zero.
+    `feedback (v - middle)` to each neuron's own field, moves in a straight line from `feedback` to zero. So does the
+    `dither`, the size of a bias that differs from run to run; see `dither_pattern`. On their way the controls pass
+    through each waypoint of `via`.
     """
 
     duration: float
     gain_share: float = 1.0
     feedback: float = 0.0
+    dither: float = 0.0
+    via: tuple[Waypoint, ...] = ()
 
     def __post_init__(self) -> None:
         positive(self.duration, "a ramp's duration")
-        positive(self.gain_share, "a ramp's gain_share", most=1.0)
-        if not math.isfinite(self.feedback):
-            raise InputError(f"a ramp's feedback must be a finite number, not {self.feedback!r}")
+        for point in self._waypoints:
+            positive(point.gain_share, "a ramp's gain_share", most=1.0)
+            for name in ("feedback", "dither"):
+                if not math.isfinite(getattr(point, name)):
+                    raise InputError(f"a ramp's {name} must be a finite number, not {getattr(point, name)!r}")
+        if not (np.diff(self.knots[0]) > 0).all():
+            raise InputError("a ramp's waypoints must come in order of time, after zero and before its duration")
+
+    @property
+    def _waypoints(self) -> list[Waypoint]:
+        first = Waypoint(0.0, self.gain_share, self.feedback, self.dither)
+        return [first, *(Waypoint(*point) for point in self.via), Waypoint(self.duration)]
+
+    @cached_property
+    def knots(self) -> Floats:
+        """Four rows that are straight between their columns: time, the log of the gain's share, feedback and dither."""
+        knots = np.array(self._waypoints, dtype=np.float64).T.copy()
+        knots[1] = np.log(knots[1])
+        return frozen(knots)
+
+    def at(self, time: Floats | float) -> tuple[Floats, Floats, Floats]:
+        """The gain's share, the self-feedback and the dither at some times."""
+        share, feedback, dither = (np.interp(time, self.knots[0], row) for row in self.knots[1:])
+        return np.exp(share), feedback, dither
+
+    def stretched(self, factor: float) -> "Ramp":
+        """The same ramp, taking `factor` times as long."""
+        via = tuple(point._replace(time=factor * point.time) for point in self._waypoints[1:-1])
+        return Ramp(factor * self.duration, self.gain_share, self.feedback, self.dither, via)
 
     @property
     def controls(self) -> list[str]:
         """What a circuit needs for this ramp, which a board as designed and exported does not have."""
-        needs = {
-            "a voltage-controlled amplifier in front of each sigmoid": self.gain_share != 1,
-            "a multiplier from each neuron's output back to its own input": self.feedback != 0,
-        }
-        return [control for control, needed in needs.items() if needed]
+        needs = (
+            "a voltage-controlled amplifier in front of each sigmoid",
+            "a multiplier from each neuron's output back to its own input",
+            "a fading bias current into each neuron",
+        )
+        return [control for control, row in zip(needs, self.knots[1:], strict=True) if row.any()]
+
+
+def dither_pattern(u0: Floats) -> Floats:
+    """Each neuron's share of the dither: its starting potential, less the mean of all, over their deviation.
+
+    So a random start brings its own dither, and a run is fixed by its start alone. `u0` may have a row for each run.
+    """
+    centred = u0 - u0.mean(axis=-1, keepdims=True)
+    deviation = centred.std(axis=-1, keepdims=True)
+    return centred / np.where(deviation > 1e-12 * np.abs(u0).max(), deviation, np.inf)
+
+
+class Ramped:
+    """The ideal equation as a function of time, for the run from `u0` under a `ramp`, or under none."""
+
+    def __init__(self, chnn: CHNN, ramp: Ramp | None, u0: Floats) -> None:
+        self.chnn, self.ramp, self._pattern = chnn, ramp, dither_pattern(u0)
+
+    def outputs(self, time: Floats, u: Floats) -> Floats:
+        """`v`, from a row of potentials for each time."""
+        return self.chnn.outputs(u if self.ramp is None else self.ramp.at(time)[0][:, None] * u)
+
+    def velocity(self, time: float, u: Floats) -> Floats:
+        if self.ramp is None:
+            return self.chnn.velocity(u)
+        chnn, (share, feedback, dither) = self.chnn, self.ramp.at(time)
+        v = chnn.outputs(share * u)
+        field = chnn.network.field(v) + feedback * (v - chnn.network.middle) + dither * self._pattern
+        return (field - chnn.leaks * u) / chnn.capacitances
+
+    def jacobian(self, time: float, u: Floats) -> Floats:
+        if self.ramp is None:
+            return self.chnn.jacobian(u)
+        chnn, (share, feedback, _) = self.chnn, self.ramp.at(time)
+        slopes = share * chnn.slopes(share * u)
+        return (chnn.network.weights * slopes + np.diag(feedback * slopes - chnn.leaks)) / chnn.capacitances[:, None]

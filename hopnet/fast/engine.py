@@ -1,11 +1,12 @@
 """A board's parts as the kernel's parameters, and runs of one board or of many."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 
 from hopnet.continuous.ode import MAX_DURATION, SETTLE_CAP
-from hopnet.continuous.ramp import Ramp
+from hopnet.continuous.ramp import Ramp, dither_pattern
 from hopnet.continuous.transient import SETTLED, Transient
 from hopnet.errors import HopnetError, InputError
 from hopnet.fast import kernel
@@ -54,9 +55,9 @@ class Batch:
         steady = np.abs(thresholds) * np.where(thresholds > 0, *references(values))
 
         rate = tau / node.capacitance
-        feedback = rate / scale.node_ohms * scale.volts_per_unit / scale.swing
+        field = rate / scale.node_ohms * scale.volts_per_unit
         rows = [sign * rate, rate * node.leak, rate * node.windup, rate * (sign * steady + node.current)]
-        rows += [limiter.scale, limiter.shift, feedback]
+        rows += [limiter.scale, limiter.shift, field / scale.swing, field]
         for stage in (node.amplifier, limiter.front, limiter.back, inverting):
             rows += [stage.gain, stage.offset, stage.lag / tau, stage.slew * tau, stage.low, stage.high]
         self._parameters = np.empty((len(conductances), len(rows), board.network.size))
@@ -69,7 +70,15 @@ class Batch:
         ramp = ramp or Ramp(1e-9)
         # At low gain the potentials never cross the sigmoid's width, and their own range is the measure.
         width = self.board.scale.volts_per_unit * min(1 / self.board.chnn.steepness, self.board.network.reach)
-        return np.array([width, self._swing, max_step, bend, ramp.duration, ramp.gain_share, ramp.feedback])
+        return np.array([width, self._swing, max_step, bend, *ramp.knots.T.flat])
+
+    def _specimen(self, number: int, u0: Floats, ramp: Ramp | None) -> tuple[Floats, Floats, Floats]:
+        """What the kernel needs of one specimen, with the dither that belongs to the start `u0`."""
+        parameters = self._parameters[number]
+        if ramp:
+            parameters = parameters.copy()
+            parameters[kernel.DITHER] *= dither_pattern(u0)
+        return parameters, self._matrices[number], self._tables[number]
 
     def _starts(self, u0: Floats) -> Floats:
         """The capacitor voltages that LOAD gives, by specimen, cue and neuron."""
@@ -90,9 +99,9 @@ class Batch:
         starts, settings = self._starts(u0), self._settings(0.5, 0.01, ramp)
         volts, ends = np.empty_like(starts), np.empty((*starts.shape[:2], 2))
         cap = duration or SETTLE_CAP + (ramp.duration if ramp else 0.0)
-        for k, specimen in enumerate(zip(self._parameters, self._matrices, self._tables, strict=True)):
+        for k, cues in enumerate(np.broadcast_to(u0, starts.shape)):
             for cue, start in enumerate(starts[k]):
-                ends[k, cue] = kernel.settle(*specimen, settings, start, cap, volts[k, cue])
+                ends[k, cue] = kernel.settle(*self._specimen(k, cues[cue], ramp), settings, start, cap, volts[k, cue])
         return Ends(self._outputs(volts), ends[..., 1] < SETTLED, ends[..., 0])
 
     def transient(self, u0: Floats, duration: float | None = None, ramp: Ramp | None = None) -> Transient:
@@ -100,17 +109,28 @@ class Batch:
         if duration is None:
             duration = float(self.settle(u0[None], ramp=ramp).time[0, 0]) + 2
         end, size = positive(duration, "duration", MAX_DURATION), len(u0)
-        specimen = (self._parameters[0], self._matrices[0], self._tables[0], self._settings(0.1, 0.001, ramp))
-        state, clock = kernel.load(*specimen, self._starts(u0[None])[0, 0]), np.array([0.0, 1e-3])
-        pieces = [np.concatenate([[0.0], state[kernel.POTENTIAL], state[kernel.OUTPUT]])[None]]
+        pieces, stored = [], 0
         with progress("fast") as advance:
-            while clock[0] < end:
-                record = np.empty((2**16 // size, 1 + 2 * size))
-                pieces.append(record[: kernel.advance(*specimen, state, clock, end, len(record), record)])
-                advance(clock[0] / end)
-                if len(pieces) * record.size > MAX_STORED_VALUES:
-                    raise HopnetError(f"the run is too long to hold past {clock[0]:.3g} time constants; shorten it")
+            for piece in self._pieces(u0, end, self._settings(0.1, 0.001, ramp), ramp):
+                pieces.append(piece)
+                advance(piece[-1, 0] / end)
+                if (stored := stored + piece.size) > MAX_STORED_VALUES:
+                    raise HopnetError(f"the run is too long to hold past {piece[-1, 0]:.3g} time constants; shorten it")
         time, potentials, volts = np.split(np.concatenate(pieces), [1, 1 + size], axis=1)
         return Transient(
             "fast", self.board.chnn, time[:, 0], potentials / self.board.scale.volts_per_unit, self._outputs(volts)[0]
         )
+
+    def glimpses(self, u0: Floats, duration: float, ramp: Ramp | None = None) -> Iterator[tuple[float, Floats]]:
+        """The time and the first specimen's outputs now and then, and last at `duration`. No waveform is kept."""
+        for piece in self._pieces(u0, duration, self._settings(0.5, 0.01, ramp), ramp):
+            yield float(piece[-1, 0]), self._outputs(piece[-1, 1 + len(u0) :])[0, 0]
+
+    def _pieces(self, u0: Floats, end: float, settings: Floats, ramp: Ramp | None) -> Iterator[Floats]:
+        """A run in pieces short enough for Ctrl-C. Each row holds a time, the potentials and the outputs, in volts."""
+        specimen, size = (*self._specimen(0, u0, ramp), settings), len(u0)
+        state, clock = kernel.load(*specimen, self._starts(u0[None])[0, 0]), np.array([0.0, 1e-3])
+        yield np.concatenate([[0.0], state[kernel.POTENTIAL], state[kernel.OUTPUT]])[None]
+        while clock[0] < end:
+            record = np.empty((2**16 // size, 1 + 2 * size))
+            yield record[: kernel.advance(*specimen, state, clock, end, len(record), record)]

@@ -13,13 +13,14 @@ from numba import njit
 from hopnet.inputs import Floats
 
 # The rows of a board's parameters, which have a column for each neuron. Four amplifiers follow, of six rows each.
-RATE, LEAK, WINDUP, CURRENT, SCALE, SHIFT, FEEDBACK, AMPLIFIERS = range(8)
+RATE, LEAK, WINDUP, CURRENT, SCALE, SHIFT, FEEDBACK, DITHER, AMPLIFIERS = range(9)
 GAIN, OFFSET, LAG, SLEW, LOW, HIGH, AMPLIFIER_ROWS = range(7)
 # The rows of a state: the capacitor's voltage, its rate of change, each amplifier's output, and each one's target.
 X, SLOPE, POTENTIAL, FRONT, OUTPUT, INVERSE = range(6)
 TARGET, STATE_ROWS = 4, 10
-# The entries of a run's settings.
-WIDTH, SWING, MAX_STEP, BEND, RAMP_DURATION, RAMP_GAIN, RAMP_FEEDBACK = range(7)
+# The entries of a run's settings. A ramp's knots follow, of four entries each; the last knot is its end.
+WIDTH, SWING, MAX_STEP, BEND, KNOTS = range(5)
+TIME, LOG_GAIN, SELF_FEEDBACK, DITHER_SIZE, KNOT_ENTRIES = range(5)
 
 TABLE_STEPS = 1000
 TABLE_KNEE = 4.0
@@ -53,6 +54,21 @@ def _follow(board: Floats, row: int, inputs: Floats, before: Floats, after: Floa
 
 
 @_compiled
+def _controls(settings: Floats, time: float) -> tuple[float, float, float]:
+    """The gain's share, the self-feedback and the dither."""
+    for k in range(KNOTS + KNOT_ENTRIES, len(settings), KNOT_ENTRIES):
+        if time < settings[k + TIME]:
+            j = k - KNOT_ENTRIES
+            past = (time - settings[j + TIME]) / (settings[k + TIME] - settings[j + TIME])
+            return (
+                math.exp((1 - past) * settings[j + LOG_GAIN] + past * settings[k + LOG_GAIN]),
+                (1 - past) * settings[j + SELF_FEEDBACK] + past * settings[k + SELF_FEEDBACK],
+                (1 - past) * settings[j + DITHER_SIZE] + past * settings[k + DITHER_SIZE],
+            )
+    return 1.0, 0.0, 0.0
+
+
+@_compiled
 def _evaluate(
     board: Floats,
     matrix: Floats,
@@ -65,8 +81,7 @@ def _evaluate(
 ) -> None:
     """Fill in the state `after`, whose capacitor voltages are set, at `time`, which is `step` later than `before`."""
     size = board.shape[1]
-    to_come = max(1 - time / settings[RAMP_DURATION], 0.0)
-    gain, feedback = settings[RAMP_GAIN] ** to_come, settings[RAMP_FEEDBACK] * to_come
+    gain, feedback, dither = _controls(settings, time)
     work = after[SLOPE]
     _follow(board, POTENTIAL, after[X], before, after, step)
     for i in range(size):
@@ -92,6 +107,7 @@ def _evaluate(
             - board[LEAK, i] * x
             - board[WINDUP, i] * beyond
             + feedback * board[FEEDBACK, i] * outputs[i]
+            + dither * board[DITHER, i]
         )
         after[SLOPE, i] = board[RATE, i] * total + own
 
@@ -184,6 +200,6 @@ def settle(
             moved = max(moved, abs(state[X, i] - earlier[X, i]) / max(settings[WIDTH], abs(state[X, i])))
         if clock[0] < end:
             return clock[0], np.inf
-        if moved < AT_REST and clock[0] > settings[RAMP_DURATION]:
+        if moved < AT_REST and clock[0] > settings[len(settings) - KNOT_ENTRIES + TIME]:
             break
     return clock[0], unrest

@@ -1,30 +1,38 @@
 """The ideal controls that carry out a ramp in a deck. No board has them as parts."""
 
-import math
+import textwrap
 from dataclasses import replace
 
-from hopnet.continuous.ramp import Ramp
+from hopnet.continuous.ramp import Ramp, dither_pattern
 from hopnet.hardware.board import Board
 from hopnet.hardware.kit import Part
+from hopnet.inputs import Floats
 from hopnet.spice.text import number
 
 
-def annealed(board: Board, ramp: Ramp, release: float) -> tuple[Board, list[str]]:
+def annealed(board: Board, ramp: Ramp, release: float, u0: Floats) -> tuple[Board, list[str]]:
     """The board as it is wired for the ramp, and the cards of the controls."""
     scale, ground = board.scale, board.kit.ground
-    end = release + ramp.duration * board.options.tau
-    lines = [
-        f"* Annealing, with ideal controls: {', and '.join(ramp.controls)}",
-        f"VRAMP ramp 0 PWL(0 1 {number(release)} 1 {number(end)} 0)",
-    ]
+    times, log_gains, feedbacks, dithers = ramp.knots
+    seconds = release + times * board.options.tau
+
+    def source(name: str, values: Floats) -> list[str]:
+        points = " ".join(f"{number(time)} {value:.9g}" for time, value in zip(seconds, values, strict=True))
+        return textwrap.wrap(f"V{name.upper()} {name} 0 PWL(0 {values[0]:.9g} {points})", 110, subsequent_indent="+ ")
+
+    lines = [f"* Annealing, with an ideal control: {control}" for control in ramp.controls]
     numbers = range(1, board.network.size + 1)
-    if ramp.feedback:
-        siemens = board.topology.SIGN * ramp.feedback * scale.volts_per_unit / scale.swing / scale.node_ohms
-        lines += [f"BSELF{i} {ground} bus{i} I={siemens:.9g}*v(ramp)*v(v{i},{ground})" for i in numbers]
-    if ramp.gain_share == 1:
+    amps = board.topology.SIGN * scale.volts_per_unit / scale.node_ohms  # for a unit of field
+    if feedbacks.any():
+        lines += source("feedback", feedbacks)
+        lines += [f"BSELF{i} {ground} bus{i} I={amps / scale.swing:.9g}*v(feedback)*v(v{i},{ground})" for i in numbers]
+    if dithers.any():
+        lines += source("dither", dithers)
+        lines += [f"GDITHER{i} {ground} bus{i} dither 0 {amps * x:.9g}" for i, x in enumerate(dither_pattern(u0), 1)]
+    if not log_gains.any():
         return board, lines
-    rate = math.log(ramp.gain_share)
-    lines += [f"BGAIN{i} scaled{i} {ground} V=exp({rate:.9g}*v(ramp))*v(u{i},{ground})" for i in numbers]
+    lines += source("loggain", log_gains)
+    lines += [f"BGAIN{i} scaled{i} {ground} V=exp(v(loggain))*v(u{i},{ground})" for i in numbers]
 
     def rewired(part: Part, i: int) -> Part:
         nets = tuple(f"scaled{i}" if net == f"u{i}" else net for net in part.nets)

@@ -99,7 +99,7 @@ def netlist(
         analysis = portable_analysis(board, end)
     wired = board
     if ramp:
-        wired, controls = annealed(board, ramp, release)
+        wired, controls = annealed(board, ramp, release, potentials)
         control += controls
     text = assemble(_header(board, name, release), *circuit(wired, cards), control, analysis)
     return Deck(board, potentials, release, duration, text)

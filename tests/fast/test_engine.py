@@ -44,7 +44,13 @@ def test_it_follows_ngspice_where_a_board_is_far_from_its_equation(options):
 @pytest.mark.ngspice
 @pytest.mark.parametrize("topology", ["integrator", "passive"])
 @pytest.mark.parametrize(
-    "ramp", [hopnet.Ramp(5, gain_share=0.3), hopnet.Ramp(5, feedback=-0.5)], ids=["gain", "feedback"]
+    "ramp",
+    [
+        hopnet.Ramp(5, gain_share=0.3),
+        hopnet.Ramp(5, feedback=-0.5),
+        hopnet.Ramp(5, 0.5, -0.5, -0.2, via=((2, 0.4, 0.3, 0.1),)),
+    ],
+    ids=["gain", "feedback", "waypoints"],
 )
 def test_it_anneals_as_ngspice_does(topology, ramp):
     board = hopnet.design(NETWORK.with_levels("binary"), topology=topology, gain=8)
