@@ -53,7 +53,7 @@ def run(
         *(budget_lines(shares) if shares else ()),
         f"Report: {folder / 'report.html'}",
     ]
-    options.answer(as_json, figures, lines, board.notes)
+    options.answer(as_json, figures, lines, design.notes)
 
 
 @click.command()
@@ -69,7 +69,8 @@ def netlist(source: str, output: Path | None, force: bool, as_json: bool, portab
     from hopnet.files.designs import load
     from hopnet.files.output import write_file
 
-    deck = load(source, **keys).netlist(portable=portable)
+    design = load(source, **keys)
+    deck = design.netlist(portable=portable)
     board = deck.board
     figures = {
         "outputs": board.nets("v"),
@@ -82,13 +83,13 @@ def netlist(source: str, output: Path | None, force: bool, as_json: bool, portab
         "weights": board.network.weights.tolist(),
         "thresholds": board.network.thresholds.tolist(),
         "checks": [asdict(finding) for finding in board.findings],
-        "notes": list(board.notes),
+        "notes": list(design.notes),
     }
     if output is None:
-        options.answer(as_json, figures | {"deck": deck.text}, deck.text.splitlines(), board.notes)
+        options.answer(as_json, figures | {"deck": deck.text}, deck.text.splitlines(), design.notes)
     else:
         write_file(output, deck.text, force)
-        options.answer(as_json, figures, [f"Wrote {output}"], board.notes)
+        options.answer(as_json, figures, [f"Wrote {output}"], design.notes)
 
 
 COMMANDS = (run, netlist)

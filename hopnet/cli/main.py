@@ -5,7 +5,7 @@ import sys
 
 import click
 
-from hopnet.cli import bench, circuit, discrete, doctor, gain, learning, yields
+from hopnet.cli import bench, circuit, discrete, doctor, gain, learning, problems, yields
 from hopnet.errors import HopnetError, InputError
 
 
@@ -18,7 +18,7 @@ def cli() -> None:
     """
 
 
-for module in (circuit, gain, yields, bench, discrete, learning, doctor):
+for module in (circuit, gain, yields, problems, bench, discrete, learning, doctor):
     for command in module.COMMANDS:
         cli.add_command(command)
 

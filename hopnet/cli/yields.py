@@ -71,7 +71,7 @@ def yield_(
     arguments = _study_arguments(keys)
     design = load(source, **keys)
     board, folder = design.board, output or options.folder_name(design.name, "yield")
-    arguments |= {"u0": design.u0, "seed": design.seed}
+    arguments |= {"u0": design.u0, "seed": design.seed, "ramp": design.ramp}
     if number is not None:
         del arguments["workers"], arguments["scheduler"]
         deck, name = board_netlist(plan_trials(board, design.start, **arguments)[0], number), f"board-{number}.cir"
@@ -79,7 +79,7 @@ def yield_(
         return options.answer(as_json, {"board": number, "deck": str(folder / name)}, [f"Wrote {folder / name}"])
 
     check_folder(folder, FILES, force)
-    checkpoint, notes = folder / ".hopnet-batches", list(board.notes)
+    checkpoint, notes = folder / ".hopnet-batches", list(design.notes)
     study = yield_study(board, design.start, boards=boards, checkpoint=checkpoint, **arguments)
     try:
         count = 4 * (board.network.size <= 128) if confirm is None else confirm

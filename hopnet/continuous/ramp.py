@@ -1,6 +1,7 @@
 """Annealing: controls that change during a run."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -79,6 +80,14 @@ class Ramp:
         )
         return [control for control, row in zip(needs, self.knots[1:], strict=True) if row.any()]
 
+    @property
+    def caveat(self) -> str:
+        """The same as a note."""
+        return (
+            f"Annealing needs {', and '.join(self.controls)}. Simulations have ideal ones, and the exported board has "
+            "none. To run the board as it is built, turn annealing off."
+        )
+
 
 def dither_pattern(u0: Floats) -> Floats:
     """Each neuron's share of the dither: its starting potential, less the mean of all, over their deviation.
@@ -91,21 +100,28 @@ def dither_pattern(u0: Floats) -> Floats:
 
 
 class Ramped:
-    """The ideal equation as a function of time, for the run from `u0` under a `ramp`, or under none."""
+    """The equation as a function of time, for the run from `u0` under a `ramp`, or under none.
 
-    def __init__(self, chnn: CHNN, ramp: Ramp | None, u0: Floats) -> None:
-        self.chnn, self.ramp, self._pattern = chnn, ramp, dither_pattern(u0)
+    Measured `curves` may stand in for the activation, except in the Jacobian.
+    """
+
+    def __init__(
+        self, chnn: CHNN, ramp: Ramp | None, u0: Floats, curves: Callable[[Floats], Floats] | None = None
+    ) -> None:
+        self.chnn, self.ramp, self._pattern, self._curves = chnn, ramp, dither_pattern(u0), curves or chnn.outputs
 
     def outputs(self, time: Floats, u: Floats) -> Floats:
         """`v`, from a row of potentials for each time."""
-        return self.chnn.outputs(u if self.ramp is None else self.ramp.at(time)[0][:, None] * u)
+        return self._curves(u if self.ramp is None else self.ramp.at(time)[0][:, None] * u)
 
     def velocity(self, time: float, u: Floats) -> Floats:
+        chnn, network = self.chnn, self.chnn.network
         if self.ramp is None:
-            return self.chnn.velocity(u)
-        chnn, (share, feedback, dither) = self.chnn, self.ramp.at(time)
-        v = chnn.outputs(share * u)
-        field = chnn.network.field(v) + feedback * (v - chnn.network.middle) + dither * self._pattern
+            field = network.field(self._curves(u))
+        else:
+            share, feedback, dither = self.ramp.at(time)
+            v = self._curves(share * u)
+            field = network.field(v) + feedback * (v - network.middle) + dither * self._pattern
         return (field - chnn.leaks * u) / chnn.capacitances
 
     def jacobian(self, time: float, u: Floats) -> Floats:

@@ -2,7 +2,7 @@
 
 import inspect
 import tomllib
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -10,19 +10,21 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from hopnet.continuous.ramp import Ramp
 from hopnet.errors import InputError
 from hopnet.files.gallery import gallery
 from hopnet.files.pictures import is_art, parse_art, read_cues, read_patterns
 from hopnet.files.tables import Reader
 from hopnet.files.text import MAX_TEXT_BYTES, check_file
 from hopnet.hardware.board import Board
-from hopnet.hardware.design import design
-from hopnet.inputs import Floats, real_array, real_vector, suggestion, whole
+from hopnet.hardware.design import MAX_BOARD_NEURONS, design
+from hopnet.inputs import Floats, flag, real_array, real_vector, suggestion, whole
 from hopnet.memory.patterns import Patterns, as_patterns
 from hopnet.memory.store import DEFAULT_RULE, Memory, store
-from hopnet.network import Network
+from hopnet.network import Network, check_size
 
 if TYPE_CHECKING:
+    from hopnet.problems.base import Setup
     from hopnet.spice.deck import Deck
     from hopnet.studies.compare import Comparison
 
@@ -41,12 +43,14 @@ NETWORK_KEYS = (
     "settings",
     "stored_by",
 )
+PROBLEM_KEYS = ("problem", "instance", "anneal", "effort")
 KEYS = (
     "format",
     "name",
     "description",
     "decimal",
     *NETWORK_KEYS,
+    *PROBLEM_KEYS,
     "start",
     "u0",
     "duration",
@@ -59,7 +63,10 @@ _RIVALS = {"thresholds": "bias", "bias": "thresholds", "start": "u0", "u0": "sta
 
 @dataclass(frozen=True, eq=False)
 class Design:
-    """All that a run needs. `circuit` holds the circuit options that were given."""
+    """All that a run needs. `circuit` holds the circuit options that were given.
+
+    An annealed problem has a `ramp`, which is its usual one made `effort` times as long.
+    """
 
     network: Network
     name: str = "network"
@@ -69,41 +76,53 @@ class Design:
     duration: float | None = None
     seed: int = 0
     circuit: dict[str, Any] = field(default_factory=dict)
+    ramp: Ramp | None = field(default=None, repr=False)
+    effort: float = 1.0
 
     @cached_property
     def arguments(self) -> dict[str, Any]:
         """The arguments of `hopnet.design`, with any maker's model loaded and tested."""
-        arguments: dict[str, Any] = self.circuit | {"max_u0": 0.0 if self.u0 is None else float(np.abs(self.u0).max())}
-        path, subcircuit, pins = (arguments.pop(key, None) for key in MODEL_KEYS)
-        if path is not None:
-            from hopnet.files.opamps import load_opamp
-
-            like, supply = arguments.get("opamp"), arguments.get("supply")
-            arguments["opamp"] = load_opamp(path, subcircuit=subcircuit, pins=pins, like=like, supply=supply)
-        elif subcircuit or pins:
-            raise InputError("a subcircuit or pins are for a maker's model; give its file with --opamp-model")
-        return arguments
+        return design_arguments(self.circuit) | {"max_u0": 0.0 if self.u0 is None else float(np.abs(self.u0).max())}
 
     @cached_property
     def board(self) -> Board:
         """The sized circuit."""
         return design(self.network, **self.arguments)
 
+    @property
+    def notes(self) -> tuple[str, ...]:
+        """What a builder should know about the board, and about the controls that it lacks."""
+        return (*self.board.notes, *([self.ramp.caveat] if self.ramp else []))
+
+    @property
+    def _run(self) -> dict[str, Any]:
+        return {"u0": self.u0, "duration": self.duration, "seed": self.seed, "name": self.name, "ramp": self.ramp}
+
     def netlist(self, **options: Any) -> "Deck":
         """`hopnet.netlist` on this design's board and cue."""
         from hopnet.spice.deck import netlist
 
-        return netlist(
-            self.board, self.start, u0=self.u0, duration=self.duration, seed=self.seed, name=self.name, **options
-        )
+        return netlist(self.board, self.start, **self._run, **options)
 
     def compare(self, **options: Any) -> "Comparison":
         """`hopnet.compare` on this design's board and cue."""
         from hopnet.studies.compare import compare
 
-        return compare(
-            self.board, self.start, u0=self.u0, duration=self.duration, seed=self.seed, name=self.name, **options
-        )
+        return compare(self.board, self.start, **self._run, **options)
+
+
+def design_arguments(keys: Mapping[str, Any]) -> dict[str, Any]:
+    """The keys, with those that name a maker's model replaced by the op-amp that it describes."""
+    arguments = dict(keys)
+    path, subcircuit, pins = (arguments.pop(key, None) for key in MODEL_KEYS)
+    if path is not None:
+        from hopnet.files.opamps import load_opamp
+
+        like, supply = arguments.get("opamp"), arguments.get("supply")
+        arguments["opamp"] = load_opamp(path, subcircuit=subcircuit, pins=pins, like=like, supply=supply)
+    elif subcircuit or pins:
+        raise InputError("a subcircuit or pins are for a maker's model; give its file with --opamp-model")
+    return arguments
 
 
 def load(source: str | Path, **options: Any) -> Design:
@@ -127,7 +146,14 @@ def load(source: str | Path, **options: Any) -> Design:
             return None
         return real_vector(reader(key).vector(value, key, size) if isinstance(value, str | Path) else value, key, size)
 
-    if "weights" in keys:
+    seed, setup = whole(keys.get("seed", 0), "seed", least=0), None
+    network: Network
+    if keys.keys() & set(PROBLEM_KEYS):
+        setup = _problem_setup(keys, reader("instance"), path)
+        network, patterns = setup.network, None
+        cue = {} if "start" in keys else {"u0": setup.starts(1, seed)[0]}
+        keys = {**setup.circuit, "gain": setup.gain, **cue, **keys}
+    elif "weights" in keys:
         if "rule" in keys:
             raise InputError(f"{path}: give weights, or patterns and a rule that makes them, not both")
         weights = keys["weights"]
@@ -143,7 +169,7 @@ def load(source: str | Path, **options: Any) -> Design:
         network = memory = store(patterns, keys.get("rule", DEFAULT_RULE), **keys.get("settings", {}))
         rule, settings = memory.rule, memory.settings
     else:
-        raise InputError(f"{path} gives no network; add weights = [[...]], or patterns and a rule")
+        raise InputError(f"{path} gives no network; add weights = [[...]], or patterns and a rule, or a problem")
     if "thresholds" in keys or "bias" in keys:
         thresholds, bias = vector("thresholds", network.size), vector("bias", network.size)
         network = Network(network.weights, thresholds, bias=bias, levels=network.levels)
@@ -163,14 +189,33 @@ def load(source: str | Path, **options: Any) -> Design:
         start=start,
         u0=vector("u0", network.size),
         duration=keys.get("duration"),
-        seed=whole(keys.get("seed", 0), "seed", least=0),
+        seed=seed,
         circuit={key: keys[key] for key in CIRCUIT_KEYS + MODEL_KEYS if key in keys},
+        ramp=setup.ramp if setup else None,
+        effort=keys.get("effort", 1.0),
     )
+
+
+def _problem_setup(keys: dict[str, Any], reader: Reader, path: Path) -> "Setup":
+    from hopnet.files.problems import make_problem
+
+    if "problem" not in keys:
+        raise InputError(f'{path}: instance, anneal and effort belong to a problem; add one, as in problem = "tsp"')
+    if rivals := [key for key in NETWORK_KEYS if key in keys]:
+        raise InputError(f"{path}: a problem makes its own network, so it takes no {rivals[0]}; leave that out")
+    problem = make_problem(keys["problem"], keys.get("instance"), reader)
+    check_size(problem.size, MAX_BOARD_NEURONS, "a design", "give the data's own file to hopnet solve")
+    return problem.setup(flag(keys.get("anneal", False), "anneal")).slowed(keys.get("effort", 1.0))
+
+
+def is_design(source: str | Path) -> bool:
+    """Whether a source names a design file or a gallery design."""
+    return _find(source).suffix.lower() == ".toml"
 
 
 def load_patterns(sources: Sequence[str], levels: str | None = None, decimal: str | None = None) -> Patterns:
     """The patterns in some files, or in one design."""
-    if _find(sources[0]).suffix.lower() != ".toml":
+    if not is_design(sources[0]):
         return as_patterns(read_patterns(Reader(decimal=decimal), sources), levels)
     memory = load(sources[0]).network
     if len(sources) > 1 or not isinstance(memory, Memory):

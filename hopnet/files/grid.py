@@ -61,6 +61,13 @@ class Table:
     label_places: tuple[int, ...] = ()
     """For each column of words, how many columns of either kind stand before it."""
 
+    def square(self) -> Floats:
+        """The values as a matrix. Columns that bear the rows' labels in another order are put in the rows'."""
+        rows = self.labels[0][1] if self.labels else ()
+        if len(set(rows)) == len(rows) > 0 and sorted(rows) == sorted(self.headers):
+            return self.values[:, [self.headers.index(label) for label in rows]]
+        return self.values
+
     def without_counters(self) -> list["Table"]:
         """The readings in which a first row or column that only counts, 0, 1, 2 or 1, 2, 3, is taken as labels."""
         rows = [self, replace(self, values=self.values[1:])] if _counts(self.values[0]) else [self]

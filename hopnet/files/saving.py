@@ -9,6 +9,7 @@ import tomli_w
 from hopnet.files.designs import FORMAT, Design
 from hopnet.inputs import Floats
 from hopnet.memory.store import Memory
+from hopnet.problems.base import ProblemNetwork
 
 
 def design_text(design: Design, weights: bool = True) -> str:
@@ -24,12 +25,23 @@ def design_text(design: Design, weights: bool = True) -> str:
         arrays["patterns"] = network.patterns
         if not weights:
             keys["rule"], arrays["weights"] = keys.pop("stored_by"), None
+    instance = ""
+    if isinstance(network, ProblemNetwork):
+        keys |= {"levels": None, "problem": network.problem.KIND, "anneal": design.ramp is not None}
+        keys["effort"] = design.effort if design.ramp and design.effort != 1 else None
+        arrays["thresholds"] = arrays["weights"] = None
+        given = {key: value for key, value in network.problem.instance().items() if value is not None}
+        numbers = {key: given.pop(key) for key in list(given) if isinstance(given[key], np.ndarray)}
+        instance = f"\n[instance]\n{tomli_w.dumps(given)}{_lines(numbers)}"
     plain = {key: value for key, value in keys.items() if value is not None and not isinstance(value, dict)}
     tables = {key: value for key, value in keys.items() if isinstance(value, dict)}
-    lines = "".join(
+    return tomli_w.dumps(plain) + _lines(arrays) + tomli_w.dumps(tables) + instance
+
+
+def _lines(arrays: dict[str, Any]) -> str:
+    return "".join(
         f"{key} = {_array(np.asarray(array, dtype=float))}\n" for key, array in arrays.items() if array is not None
     )
-    return tomli_w.dumps(plain) + lines + tomli_w.dumps(tables)
 
 
 def _array(values: Floats) -> str:

@@ -54,12 +54,8 @@ class Reader:
             raise InputError(f"{name}: {error}; check its quotation marks") from None
 
     def matrix(self, source: str | Path) -> Floats:
-        """A table that should be square. Columns that bear the rows' labels in another order are put in the rows'."""
-        table = self.table(source, lambda values: values.shape[0] == values.shape[1])
-        rows = table.labels[0][1] if table.labels else ()
-        if len(set(rows)) == len(rows) > 0 and sorted(rows) == sorted(table.headers):
-            return table.values[:, [table.headers.index(label) for label in rows]]
-        return table.values
+        """A table that should be square."""
+        return self.table(source, lambda values: values.shape[0] == values.shape[1]).square()
 
     def vector(self, source: str | Path, name: str, size: int) -> Floats:
         """One value a neuron, from a typed list such as `1,-1,1` or from a file."""

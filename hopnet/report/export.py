@@ -69,7 +69,7 @@ def save_project(
     assembly = Assembly(board, choice(mounting, "mounting", MOUNTINGS) == "surface")
     letters = unicodedata.normalize("NFKD", design.name).encode("ascii", "ignore").decode()
     stem = re.sub(r"[^A-Za-z0-9_]+", "-", letters)[:40].strip("-") or "network"
-    notes = (*remarks, *board.notes)
+    notes = (*remarks, *board.notes, *([design.ramp.caveat] if design.ramp else []))
     project = Project(assembly, stem, design.name, [*_instructions(board), *notes]).files()
     check_folder(folder, [*project, *_OTHER_FILES], force)
 

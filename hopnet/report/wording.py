@@ -25,6 +25,8 @@ def numbered(neurons: list[int]) -> str:
 
 
 def where(end: Ending) -> str:
+    if end.answer is not None:
+        return f"gives {end.answer}" + ("" if end.outcome == "fixed point" else ", but has not settled")
     if end.outcome != "fixed point":
         return _MOTIONS.get(end.outcome, "has not settled")
     if end.undecided:

@@ -41,6 +41,7 @@ class Deck:
     release: float
     duration: float
     text: str = field(repr=False)
+    ramp: Ramp | None = field(default=None, repr=False)
 
     @property
     def end(self) -> float:
@@ -102,7 +103,7 @@ def netlist(
         wired, controls = annealed(board, ramp, release, potentials)
         control += controls
     text = assemble(_header(board, name, release), *circuit(wired, cards), control, analysis)
-    return Deck(board, potentials, release, duration, text)
+    return Deck(board, potentials, release, duration, text, ramp)
 
 
 def cards_of(board: Board, metered: bool = False, dialect: type[Cards] = Cards) -> Cards:

@@ -94,7 +94,7 @@ def _keep(path: Path, future: Future[np.ndarray]) -> None:
 def _fingerprint(trials: Trials) -> str:
     board = trials.board
     digest = hashlib.sha256(os.fsencode(repr((version("hopnet"), board.options, board.scale, trials.tolerances))))
-    digest.update(repr((trials.seed, trials.damage, trials.every_pattern, trials.u0 is None)).encode())
+    digest.update(repr((trials.seed, trials.damage, trials.every_pattern, trials.u0 is None, trials.ramp)).encode())
     for array in (board.input_ohms, trials.targets, trials.cues(0)[1], *board.values.figures.values()):
         digest.update(array.tobytes())
     return digest.hexdigest()[:20]

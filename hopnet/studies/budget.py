@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from hopnet.continuous.ramp import Ramp, Ramped
 from hopnet.continuous.transient import Transient
 from hopnet.errors import InputError
 from hopnet.hardware.board import Board
@@ -100,7 +101,7 @@ def budget(result: Comparison, *, engine: str | None = None, timeout: float = DE
     def outputs(cause: str) -> Floats:
         variant = (board if cause == ROUNDING else exact).with_devices(_with_only(cause, board))
         variant = replace(variant, kit=replace(variant.kit, opamp=replace(variant.kit.opamp, model=None)))
-        return _resampled(engines.run(variant, u0, float(time[-1]), chosen, timeout), time)
+        return _resampled(engines.run(variant, u0, float(time[-1]), chosen, timeout, result.deck.ramp), time)
 
     with stoppable_threads() as threads:
         extras = _measurements(threads, result, timeout) if in_spice else None
@@ -115,7 +116,7 @@ def budget(result: Comparison, *, engine: str | None = None, timeout: float = DE
 def _measurements(
     threads: ThreadPoolExecutor, result: Comparison, timeout: float
 ) -> Callable[[], tuple[Curves, float, Power]]:
-    drawn = threads.submit(supply_power, result.board, result.deck.u0, result.circuit, timeout)
+    drawn = threads.submit(supply_power, result.board, result.deck.u0, result.circuit, timeout, result.deck.ramp)
     curves = threads.submit(measure_curves, result.board, timeout)
     return lambda: (curves.result(), error_with_curves(result, curves.result()), drawn.result())
 
@@ -152,9 +153,9 @@ def error_with_curves(result: Comparison, curves: Curves) -> float:
     """The circuit's largest gap to the equation in which each neuron has its measured curve in place of `g`."""
     from scipy.integrate import solve_ivp
 
-    network, time = result.board.network, result.circuit.time
+    equation, time = Ramped(result.board.chnn, result.deck.ramp, result.deck.u0, curves), result.circuit.time
     solution = solve_ivp(
-        lambda _, u: network.field(curves(u)) - u,
+        equation.velocity,
         (0, time[-1]),
         result.deck.u0,
         "LSODA",
@@ -162,12 +163,14 @@ def error_with_curves(result: Comparison, curves: Curves) -> float:
         rtol=1e-6,
         atol=1e-6 / result.board.chnn.steepness,
     )
-    return float(np.abs(result.circuit.outputs - curves(solution.y.T)).max())
+    return float(np.abs(result.circuit.outputs - equation.outputs(time, solution.y.T)).max())
 
 
-def supply_power(board: Board, u0: Floats, run: Transient, timeout: float = DEFAULT_TIMEOUT) -> Power:
+def supply_power(
+    board: Board, u0: Floats, run: Transient, timeout: float = DEFAULT_TIMEOUT, ramp: Ramp | None = None
+) -> Power:
     """What the supplies deliver in ngspice during a `run` from `u0`."""
-    deck = netlist(board, u0=u0, duration=float(run.time[-1]), metered=True)
+    deck = netlist(board, u0=u0, duration=float(run.time[-1]), ramp=ramp, metered=True)
     return power_of(deck, run_vectors(deck, timeout), run)
 
 

@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 
 from hopnet.continuous.chnn import CHNN
 from hopnet.continuous.ode import sample
+from hopnet.continuous.ramp import Ramp
 from hopnet.continuous.start import starting_potentials
 from hopnet.continuous.transient import Transient
 from hopnet.discrete.recall import Recall, recall
@@ -17,6 +18,7 @@ from hopnet.hardware.board import Board
 from hopnet.inputs import Floats, Seed
 from hopnet.memory.store import Memory
 from hopnet.network import Network
+from hopnet.problems.base import Answer, ProblemNetwork
 from hopnet.spice.deck import Deck, netlist
 from hopnet.spice.engine import DEFAULT_TIMEOUT
 from hopnet.studies import engines
@@ -43,6 +45,8 @@ class Ending:
     """Whether the run came to rest in a state that is a fixed point of the discrete network."""
     pattern: str | None
     """The stored pattern that it came to rest in."""
+    answer: Answer | None = None
+    """What the outputs stand for, if the network is a problem's."""
 
     @property
     def undecided(self) -> list[int]:
@@ -60,7 +64,8 @@ def ending(run: Transient | Recall) -> Ending:
         outcome, energy = run.outcome, run.energy[-1]
     fixed = at_rest and UpdateRule(network).is_fixed_point(run.state)
     pattern = network.identify(run.state) if at_rest and isinstance(network, Memory) else None
-    return Ending(run.engine, outputs, run.state, outcome, settling, float(energy), fixed, pattern)
+    answer = network.problem.decode(outputs) if isinstance(network, ProblemNetwork) else None
+    return Ending(run.engine, outputs, run.state, outcome, settling, float(energy), fixed, pattern, answer)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -119,7 +124,7 @@ class Comparison:
         chnn, network = self.board.chnn, self.board.network
         nudge = NUDGE * network.reach * np.random.default_rng(0).standard_normal(network.size)
         nudged = Network(network.weights, network.thresholds + nudge, levels=network.levels)
-        other = sample(CHNN(nudged, chnn.gain, chnn.activation.name), self.deck.u0, self.ode.time)
+        other = sample(CHNN(nudged, chnn.gain, chnn.activation.name), self.deck.u0, self.ode.time, self.deck.ramp)
         return bool(
             np.abs(other.outputs - self.ode.outputs).max() > SENSITIVE * max(1, chnn.gain * network.reach / 100)
         )
@@ -154,6 +159,7 @@ class Comparison:
             "energy": each("energy"),
             "is_discrete_fixed_point": each("is_fixed_point"),
             "pattern": each("pattern"),
+            "answer": {name: answer and answer.to_dict() for name, answer in each("answer").items()},
             "same_end_state": {engine: self.same_end(engine) for engine in ("ode", "discrete")},
             "checks": [asdict(finding) for finding in self.board.findings],
             "dropped_weights": self.board.dropped.tolist(),
@@ -174,6 +180,7 @@ def compare(
     timeout: float = DEFAULT_TIMEOUT,
     engine: str = "spice",
     name: str = "network",
+    ramp: Ramp | None = None,
 ) -> Comparison:
     """Run a board, and the ideal equation and the discrete network from the same cue.
 
@@ -181,8 +188,8 @@ def compare(
     """
     network = board.network
     potentials = starting_potentials(network, start, u0, seed)
-    circuit = engines.run(board, potentials, duration, engine, timeout)
-    deck = netlist(board, u0=potentials, duration=float(circuit.time[-1]), name=name)
+    circuit = engines.run(board, potentials, duration, engine, timeout, ramp)
+    deck = netlist(board, u0=potentials, duration=float(circuit.time[-1]), name=name, ramp=ramp)
     discrete = recall(network, network.middle + network.half_span * np.sign(deck.u0), seed=seed)
-    ode = sample(board.chnn, deck.u0, circuit.time)
+    ode = sample(board.chnn, deck.u0, circuit.time, ramp)
     return Comparison(deck, circuit, ode, discrete, seed if isinstance(seed, int) else 0)

@@ -9,6 +9,7 @@ from functools import cached_property
 
 import numpy as np
 
+from hopnet.continuous.ramp import Ramp
 from hopnet.continuous.start import cue_level
 from hopnet.continuous.transient import UNDECIDED_BAND
 from hopnet.errors import InputError
@@ -19,6 +20,7 @@ from hopnet.hardware.equations import Values
 from hopnet.hardware.kit import Part
 from hopnet.hardware.series import CAPACITOR_TOLERANCE, SERIES_TOLERANCE
 from hopnet.inputs import Flags, Floats, frozen
+from hopnet.problems.base import ProblemNetwork
 
 RESULT = np.dtype([("passed", "?"), ("pattern", "i4"), ("margin", "f4"), ("time", "f4")])
 """What is kept of each board: whether it passed, its (worst) pattern, its least output on the right side, and how many
@@ -73,6 +75,7 @@ class Tolerances:
 class Trials:
     """Each board starts from `u0` and must reach the one row of `targets`; or, without `u0`, must recall a stored
     pattern from a cue with `damage` bits wrong. Boards take the patterns in turn, unless each gets `every_pattern`.
+    A problem's board need only give as good an answer as its target does.
     """
 
     board: Board
@@ -82,6 +85,7 @@ class Trials:
     u0: Floats | None = None
     damage: int = 0
     every_pattern: bool = False
+    ramp: Ramp | None = None
 
     @cached_property
     def _shapes(self) -> dict[str, tuple[int, ...]]:
@@ -154,6 +158,8 @@ class Trials:
         least = np.where(sided, np.sign(wanted) * got - UNDECIDED_BAND, INTERIOR_BAND - np.abs(got - wanted)).min(
             axis=-1
         )
+        if isinstance(network, ProblemNetwork):
+            least = network.problem.matches(outputs.reshape(-1, network.size), self.targets[0]).reshape(least.shape)
         return np.where(settled, least, np.minimum(least, 0.0))
 
     def run(self, numbers: range) -> np.ndarray:
@@ -162,7 +168,7 @@ class Trials:
 
         values, ohms = self._drawn(numbers)
         patterns, u0 = map(np.array, zip(*map(self.cues, numbers), strict=True))
-        ends = Batch(self.board, values, (1 / ohms).sum(axis=1)).settle(u0)
+        ends = Batch(self.board, values, (1 / ohms).sum(axis=1)).settle(u0, ramp=self.ramp)
         margins = self.margins(ends.outputs, ends.settled, patterns)
         worst = np.arange(len(numbers)), margins.argmin(axis=1)
         columns = (margins[worst] > 0, patterns[worst], margins[worst], ends.time.max(axis=1))

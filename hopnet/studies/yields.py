@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from hopnet.continuous.ode import solve
+from hopnet.continuous.ramp import Ramp
 from hopnet.continuous.start import starting_potentials
 from hopnet.errors import InputError
 from hopnet.hardware.board import Board
@@ -154,10 +155,11 @@ class Yield:
 
         def passes(number: int) -> bool:
             patterns, cues = self.trials.cues(number)
-            board, duration = self.trials.specimen(number), min(float(self.results["time"][number]) + 2, 50)
+            cap = 50 + (ramp.duration if (ramp := self.trials.ramp) else 0)
+            board, duration = self.trials.specimen(number), min(float(self.results["time"][number]) + 2, cap)
             for pattern, u0 in zip(patterns, cues, strict=True):
-                run = engines.run(board, u0, duration, "spice", timeout)
-                run = run if run.settled or duration == 50 else engines.run(board, u0, 50, "spice", timeout)
+                run = engines.run(board, u0, duration, "spice", timeout, ramp)
+                run = run if run.settled or duration == cap else engines.run(board, u0, cap, "spice", timeout, ramp)
                 if self.trials.margins(run.final[None], run.settled, [pattern])[0] <= 0:
                     return False
             return True
@@ -191,7 +193,7 @@ def board_netlist(trials: Trials, number: int) -> Deck:
     patterns, cues = trials.cues(whole(number, "a board's number", least=0))
     (result,) = trials.run(range(number, number + 1))
     u0, duration = cues[patterns.index(result["pattern"])], float(result["time"]) + 2
-    return netlist(trials.specimen(number), u0=u0, duration=duration, name=f"board {number}")
+    return netlist(trials.specimen(number), u0=u0, duration=duration, name=f"board {number}", ramp=trials.ramp)
 
 
 def plan_trials(
@@ -203,23 +205,24 @@ def plan_trials(
     every_pattern: bool = False,
     tolerances: Tolerances | None = None,
     seed: int = 0,
+    ramp: Ramp | None = None,
 ) -> tuple[Trials, tuple[str, ...]]:
     """The trials that the arguments of `yield_study` describe, and the names of their targets."""
     network, scatter, seed = board.network, (tolerances or Tolerances()).resolved(board), whole(seed, "seed", least=0)
     damaged = damage is not None or every_pattern
     if isinstance(network, Memory) and (damaged or (start is None and u0 is None)):
         wrong = round(network.size / 10) if damage is None else whole(damage, "damage", 0, network.size)
-        return Trials(board, scatter, seed, network.patterns, None, wrong, every_pattern), network.names
+        return Trials(board, scatter, seed, network.patterns, None, wrong, every_pattern, ramp), network.names
     if damaged:
         raise InputError("damaged cues need stored patterns; give a design file with patterns, or a cue with --start")
     potentials = starting_potentials(network, start, u0, seed)
     if isinstance(network, Memory):
         k = int(((network.patterns - network.middle) @ potentials).argmax())
-        return Trials(board, scatter, seed, network.patterns[[k]], potentials), (network.names[k],)
-    ideal = solve(board.chnn, potentials)
+        return Trials(board, scatter, seed, network.patterns[[k]], potentials, ramp=ramp), (network.names[k],)
+    ideal = solve(board.chnn, potentials, ramp=ramp)
     if not ideal.settled or ideal.on_saddle.any():
         raise InputError("from this start the ideal equation reaches no stable state for boards to match; try another")
-    return Trials(board, scatter, seed, ideal.final[None], potentials), ()
+    return Trials(board, scatter, seed, ideal.final[None], potentials, ramp=ramp), ()
 
 
 def yield_study(
@@ -232,6 +235,7 @@ def yield_study(
     every_pattern: bool = False,
     tolerances: Tolerances | None = None,
     seed: int = 0,
+    ramp: Ramp | None = None,
     workers: int | None = None,
     scheduler: str | None = None,
     checkpoint: str | Path | None = None,
@@ -240,14 +244,15 @@ def yield_study(
 
     A Memory's board passes when it recalls the stored pattern nearest to the cue `start`. With `damage`, or with no
     cue, each board instead gets one of the patterns (or `every_pattern`) with that many bits wrong, by default a
-    tenth. Any other board passes when it ends where the ideal equation does.
+    tenth. A problem's board passes when its answer is as good as the ideal equation's, and any other when it ends where
+    that does. A `ramp` anneals every run, with ideal controls.
 
     `workers` are local threads, and `scheduler` is a Dask cluster's address. With a `checkpoint` folder an interrupted
     study resumes. None of the three changes the results.
     """
     count = whole(boards, "boards", most=MAX_BOARDS)
     trials, names = plan_trials(
-        board, start, u0=u0, damage=damage, every_pattern=every_pattern, tolerances=tolerances, seed=seed
+        board, start, u0=u0, damage=damage, every_pattern=every_pattern, tolerances=tolerances, seed=seed, ramp=ramp
     )
     runner = Runner(
         workers and whole(workers, "workers", most=1024), scheduler, None if checkpoint is None else Path(checkpoint)

@@ -1,0 +1,192 @@
+"""`solve`, `identify` and `converter`."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from hopnet.cli import options
+from hopnet.errors import InputError
+
+if TYPE_CHECKING:
+    from hopnet.studies.solving import Solution
+
+_engine = click.option("--engine", default="ode", metavar="ode|fast|spice", help="What runs it.  [default: ode]")
+_gain = click.option("--gain", type=float, help="The final gain.  [default: the problem's own]")
+_plot = click.option("--plot", type=click.Path(path_type=Path), metavar="FILE", help="Draw it, as .svg, .pdf or .png.")
+_layout = click.option("--layout", metavar="matrix|list", help="For a small table that could be either.")
+_anneal = click.option("--anneal/--no-anneal", default=None, help="Ramp the controls, which no exported board has.")
+_shared = options.group(
+    _engine,
+    _gain,
+    options.parts,
+    options.timeout,
+    options.decimal,
+    _plot,
+    options.output("FILE", "A design file (.toml) of the best run, for run, netlist, export and yield."),
+    options.as_json,
+)
+_restarts = options.group(
+    click.option("--runs", type=int, help="Restarts.  [default: the problem's own; at most 10 in spice]"),
+    _anneal,
+    click.option("--effort", type=float, help="Multiplies the ramp's duration.  [default: 1]"),
+    options.seed,
+)
+_SETTINGS = ("preset", "layout", "target", "inputs", "states", "between", "bits")
+
+
+@click.group()
+def solve() -> None:
+    """Solve an optimisation problem on its network. The answers are the network's own, with no repair.
+
+    FILE holds the instance, or is a design file or a gallery name. Runs are annealed unless a design says otherwise.
+    """
+
+
+def _solved(kind: str, file: str, plot: Path | None, output: Path | None, force: bool, **keys: Any) -> "Solution":
+    """Read, solve and save."""
+    from hopnet.files.designs import CIRCUIT_KEYS, MODEL_KEYS, design_arguments
+    from hopnet.files.solutions import check_design_size, find_problem, solved_design
+    from hopnet.files.output import check_target, write_file
+    from hopnet.studies.solving import solve
+
+    if plot is not None:
+        _check_plot(plot, force)
+    if output is not None:
+        if output.suffix.lower() != ".toml":
+            raise InputError(f"{output}: this is a design file; give it a name that ends in .toml")
+        check_target(output, force)
+    given = {key: value for key, value in keys.items() if value is not None}
+    settings = {key: given.pop(key) for key in _SETTINGS if key in given}
+    problem, stored = find_problem(kind, file, settings, given.pop("decimal", None))
+    if output is not None:
+        check_design_size(problem)
+    if given.get("anneal", stored.get("anneal")) != stored.get("anneal"):
+        stored.pop("gain", None)  # it suits the other way of running
+    if given["engine"].casefold() == "ode":
+        stored = {key: value for key, value in stored.items() if key == "gain" or key not in CIRCUIT_KEYS + MODEL_KEYS}
+    given = stored | given
+    solution = solve(problem, **design_arguments(given))
+    design = output and solved_design(solution, output.stem, given)
+    if plot is not None:
+        _save_plot(solution.plot, plot, force)
+    if output and design:
+        from hopnet.files.saving import design_text
+
+        write_file(output, design_text(design), force)
+    return solution
+
+
+def _check_plot(path: Path, force: bool) -> None:
+    from hopnet.files.output import check_target
+    from hopnet.report.lesson import figure_kind
+
+    figure_kind(path)
+    check_target(path, force)
+
+
+def _save_plot(draw: Callable[[], Any], path: Path, force: bool) -> None:
+    from hopnet.report.lesson import save_figure
+
+    save_figure(draw(), path, force=force)
+
+
+def _heading(file: str, solution: "Solution") -> str:
+    board = f" ({solution.board.options})" if solution.board else ""
+    how = f"the {solution.engine} engine{board}, {'' if solution.setup.ramp else 'not '}annealed"
+    return f"{Path(file).name}: {solution.problem}, on {solution.problem.size:,} neurons in {how}"
+
+
+def _written(keys: dict[str, Any]) -> list[str]:
+    return [f"Wrote {keys[key]}" for key in ("plot", "output") if keys.get(key)]
+
+
+def _add(kind: str, text: str, *own: Callable[[Any], Any], argument: str = "FILE") -> None:
+    @solve.command(kind, help=text)
+    @options.group(click.argument("file", metavar=argument), *own, _restarts, _shared)
+    def command(file: str, as_json: bool, **keys: Any) -> None:
+        found = _solved(kind, file, **keys)
+        lines = [
+            _heading(file, found),
+            f"{found.valid_runs:,} of {found.runs:,} runs are valid ({found.valid_runs / found.runs:.0%}).",
+            f"The best, reached by {found.best_runs:,}, is {found.best}."
+            if found.valid_runs
+            else f"The first gives {found.best}.",
+        ]
+        options.answer(as_json, found.to_dict(), lines + _written(keys), found.notes)
+
+
+_add(
+    "tsp",
+    "The shortest tour. FILE is a TSPLIB file, coordinates or a matrix of distances.",
+    click.option("--preset", metavar="default|classic", help="classic is Hopfield and Tank's energy and constants."),
+)
+_add("maxcut", "The largest cut. FILE lists edges, 'i j' or 'i j weight', or is a matrix.", _layout)
+_add("qubo", "The least x.Q.x over 0 and 1. FILE is the matrix Q, or lists its entries, 'i j value'.", _layout)
+_add("ising", "The least energy over -1 and 1. FILE is as for qubo, with the fields on the diagonal.", _layout)
+_add(
+    "subset-sum",
+    "The subset whose sum is nearest a target. FILE is a row or a column of numbers.",
+    click.option("--target", type=float, help="[default: the file's line 'target 42']"),
+)
+_add(
+    "converter",
+    "The binary code nearest to SIGNAL. For the whole curve, see hopnet converter.",
+    click.option("--bits", type=int, help="[default: 4]"),
+    argument="SIGNAL",
+)
+
+
+@click.command()
+@click.argument("file")
+@click.option("--inputs", metavar="NAMES|N", help="Their columns, or how many come last.  [default: u, u1, u2, ...]")
+@click.option("--states", metavar="NAMES", help="Their columns.  [default: all the others]")
+@click.option("--between", metavar="held|linear", help="The inputs between samples.  [default: held if they jump]")
+@_shared
+def identify(file: str, as_json: bool, **keys: Any) -> None:
+    """Estimate A and B of dx/dt = A x + B u on a network.
+
+    FILE is a table of time, states and inputs; or a design file, or a gallery name.
+    """
+    from hopnet.problems.identification import BOARD_TOLERANCE
+
+    found = _solved("identify", file, **keys)
+    best, notes = found.best, list(found.notes)
+    if best.gap > BOARD_TOLERANCE:
+        notes.append(
+            "The estimate is far from least squares. Signals that nearly move together magnify the errors of the "
+            "parts; record with a richer input, or use finer parts or the ode engine."
+        )
+    lines = [_heading(file, found)]
+    for name, matrix in (("A", best.A), ("B", best.B)):
+        rows = ["".join(f"{value:13.6g}" for value in row) for row in matrix if row.size]
+        lines += [("   " if k else f"{name} =") + row for k, row in enumerate(rows)]
+    lines.append(f"The network gives {best}. They leave {100 * best.residual:.2g}% of dx/dt unexplained, by RMS.")
+    options.answer(as_json, found.to_dict() | {"notes": notes}, lines + _written(keys), notes)
+
+
+@click.command()
+@click.option("--bits", type=int, default=4, show_default=True)
+@click.option("--points", type=int, help="Signals across the range.  [default: 4 for each code]")
+@click.option("--runs", type=int, default=4, show_default=True, help="Random starts for each signal.")
+@options.group(_anneal, options.seed, _engine, _gain, options.parts, options.timeout, _plot, options.as_json)
+@click.option("--force", is_flag=True, help="Replace a picture that hopnet did not write, or that was edited.")
+def converter(plot: Path | None, force: bool, as_json: bool, **keys: Any) -> None:
+    """Measure the transfer curve of Tank and Hopfield's converter, with its false minima."""
+    from hopnet.files.designs import design_arguments
+    from hopnet.studies.conversion import conversion_curve
+
+    if plot is not None:
+        _check_plot(plot, force)
+    curve = conversion_curve(**design_arguments({key: value for key, value in keys.items() if value is not None}))
+    if plot is not None:
+        _save_plot(curve.plot, plot, force)
+    lines = [
+        f"{curve.bits} bits at {len(curve.signals):,} signals, in the {curve.engine} engine",
+        f"{curve.false.sum():,} of {curve.false.size:,} runs end in a false minimum.",
+    ]
+    options.answer(as_json, curve.to_dict(), lines + _written({"plot": plot}), curve.notes)
+
+
+COMMANDS = (solve, identify, converter)

@@ -1,0 +1,90 @@
+"""A problem from its file, or from the table that stands for it in a design file."""
+
+import inspect
+import re
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from hopnet.errors import InputError
+from hopnet.files.cities import read_cities
+from hopnet.files.graphs import read_matrix
+from hopnet.files.records import read_record
+from hopnet.files.sources import Source
+from hopnet.files.tables import Reader
+from hopnet.inputs import choice, suggestion
+from hopnet.problems import PROBLEMS
+from hopnet.problems.base import Problem
+from hopnet.problems.ising import Ising
+from hopnet.problems.maxcut import MaxCut
+from hopnet.problems.qubo import QUBO
+from hopnet.problems.subset_sum import SubsetSum
+
+_LONE = r"[ \t\"]*[-+]?\d+(?:\.\d+)?[ \t\",;]*"
+_ROW = r"[^\n]*\d[\"]?[ \t,;]+[\"]?[-+]?\d+[\"]?[ \t,;]+[^\n]*\d[^\n]*"
+
+
+def _read_subset_sum(source: Source, target: float | None = None) -> SubsetSum:
+    """The target may stand on a line `target 42`, or alone above or below one row of numbers."""
+    found = source.take(r"^[#\" \t]*(?:target|sum)[\" \t]*[ \t:=,;][\" \t]*([-+.\d][^\n]*)$")
+    written = found[1] if found else None
+    if not found and (alone := re.fullmatch(rf"\s*(?:({_LONE})\n\s*({_ROW})|({_ROW})\n\s*({_LONE}))\s*", source.text or "")):
+        written, source.text = alone[1] or alone[4], alone[2] or alone[3]
+    if target is None:
+        if written is None:
+            raise InputError("it gives no target; add a line such as 'target 42', or give --target")
+        target = float(source.reader.parse(written.strip('",; \t'), "its target", lambda x: x.size == 1).values[0, 0])
+    values = source.table(lambda values: 1 in values.shape).values
+    if 1 not in values.shape:
+        raise InputError(f"it has {len(values)} rows of {values.shape[1]} numbers; give one row, or one column")
+    return SubsetSum(np.ravel(values), target)
+
+
+READERS: dict[str, Callable[..., Problem]] = {
+    "tsp": read_cities,
+    "maxcut": lambda source, layout=None: MaxCut(read_matrix(source, layout, loops=False)),
+    "qubo": lambda source, layout=None: QUBO(read_matrix(source, layout)),
+    "ising": lambda source, layout=None: Ising(read_matrix(source, layout)),
+    "subset-sum": _read_subset_sum,
+    "identify": read_record,
+}
+
+
+def load_problem(kind: str, file: str | Path, *, decimal: str | None = None, **settings: Any) -> Problem:
+    """The problem of one `kind` in a file.
+
+    The `settings` are `preset` for tsp; `layout` for maxcut, qubo and ising; `target` for subset-sum; and `inputs`,
+    `states` and `between` for identify.
+    """
+    return make_problem(kind, {"file": file, **settings}, Reader(decimal=decimal))
+
+
+def make_problem(kind: object, instance: object, reader: Reader) -> Problem:
+    """The problem that a design's `instance` describes: a file, a file with settings, or the problem's arguments."""
+    kind = choice(kind, "problem", PROBLEMS)
+    given = {"file": instance} if isinstance(instance, str | Path) else instance
+    if not isinstance(given, Mapping):
+        raise InputError('a problem needs its data: instance = "FILE", or a table headed [instance]')
+    arguments = {key: value for key, value in given.items() if value is not None}
+    if "file" not in arguments or kind not in READERS:
+        return _call(PROBLEMS[kind], kind, arguments)
+    source = Source(reader, str(arguments.pop("file")))
+    try:
+        return _call(READERS[kind], kind, arguments, source)
+    except InputError as error:
+        raise error if str(error).startswith(source.name) else InputError(f"{source.name}: {error}") from None
+
+
+def _call(maker: Callable[..., Problem], kind: str, arguments: dict[str, Any], *first: Source) -> Problem:
+    known = dict(list(inspect.signature(maker).parameters.items())[len(first) :])
+    for key in arguments.keys() - known.keys():
+        raise InputError(
+            f"{kind} has no {key!r}. {suggestion(key, known)}It takes: {', '.join(known)}. "
+            "In a design file, other keys stand above [instance]"
+        )
+    for key, parameter in known.items():
+        if parameter.default is parameter.empty and key not in arguments:
+            raise InputError(f"{kind} needs {key}; add it under [instance]")
+    return maker(*first, **arguments)

@@ -1,0 +1,148 @@
+"""Pictures of a problem's answers."""
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from matplotlib.collections import LineCollection
+from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator
+
+from hopnet.inputs import Floats
+from hopnet.plots.style import BLUE, COLOURS, GREY, INK, ORANGE, RED, TIME_LABEL, new_figure, plain, thinned, tidy
+from hopnet.problems.converter import Converter
+
+if TYPE_CHECKING:
+    from hopnet.studies.conversion import Conversion
+    from hopnet.studies.solving import Solution
+
+MAX_LABELS = 60
+MAX_EDGES = 1500
+MAX_BARS = 40
+
+
+def overview(solution: "Solution", figure: Figure | None = None) -> Figure:
+    draw, width, height = _VIEWS.get(solution.problem.KIND, (_assignment, 9, 3.6))
+    figure = new_figure(figure, width, height)
+    draw(solution, solution.problem, figure)
+    return figure
+
+
+def _spread(axes: Any, solution: "Solution", values: Floats, label: str) -> None:
+    """How the valid runs' answers are distributed."""
+    values = values[np.isfinite(values)]
+    distinct = np.unique(values)
+    if len(distinct) > MAX_BARS:
+        axes.hist(values, MAX_BARS, color=BLUE)
+    else:
+        near = np.abs(values[:, None] - distinct) <= 1e-9 * np.abs(distinct)
+        axes.vlines(distinct, 0, near.sum(axis=0), color=BLUE, linewidth=4)
+    axes.set_ylim(bottom=0)
+    axes.yaxis.set_major_locator(MaxNLocator(integer=True))
+    axes.xaxis.set_major_locator(MaxNLocator(5, integer=not (distinct % 1).any(), min_n_ticks=1))
+    tidy(axes, label, "runs", f"{solution.valid_runs:,} of {solution.runs:,} runs valid ({solution.engine} engine)")
+
+
+def _map(distances: Floats) -> Floats:
+    """Points whose distances come closest to those given, by classical scaling."""
+    centring = np.eye(len(distances)) - 1 / len(distances)
+    values, vectors = np.linalg.eigh(-centring @ (distances + distances.T) ** 2 @ centring / 8)
+    return vectors[:, :-3:-1] * np.sqrt(np.maximum(values[:-3:-1], 0))
+
+
+def _tour(solution: "Solution", problem: Any, figure: Figure) -> None:
+    left, middle, right = figure.subplots(1, 3, width_ratios=[1.25, 1.25, 1])
+    best, points = solution.best, _map(problem.distances) if problem.points is None else problem.points[:, :2]
+    if best.tour:
+        left.plot(*points[[*best.tour, best.tour[0]]].T, color=BLUE)
+    left.plot(*points.T, "o", color=INK, markersize=3.5)
+    for city, point in enumerate(points if len(points) <= MAX_LABELS else []):
+        left.annotate(str(city), point, xytext=(3, 3), textcoords="offset points", fontsize="x-small")
+    left.set_aspect("equal", "datalim")
+    title = f"Best tour: length {best.length:.7g}" if best.tour else "No valid tour"
+    tidy(left, "positions inferred from the distances" if problem.points is None else "", title=title)
+
+    image = middle.imshow(solution.outputs[solution.best_run].reshape(problem.cities, -1), "Blues", vmin=0, vmax=1)
+    figure.colorbar(image, ax=middle, label="output", shrink=0.8)
+    for axis in (middle.xaxis, middle.yaxis):
+        axis.set_major_locator(MaxNLocator(integer=True))
+    tidy(middle, "stop", "city", "Its permutation matrix" if best.tour else "The outputs of the first run")
+    _spread(right, solution, solution.costs, "length")
+
+
+def _cut(solution: "Solution", problem: Any, figure: Figure) -> None:
+    left, right = figure.subplots(1, 2, width_ratios=[1.3, 1])
+    side = solution.best.state.astype(bool)
+    # Each side lies on its own arc, so that the cut edges are those that cross the middle.
+    angles = np.empty(len(side))
+    for members, centre, turn in ((~side, np.pi, 1), (side, 0, -1)):
+        angles[members] = centre + turn * np.linspace(-1.3, 1.3, members.sum() + 2)[1:-1]
+    points = np.column_stack([np.cos(angles), np.sin(angles)])
+    edges = np.column_stack(problem.weights.nonzero())
+    edges = edges[edges[:, 0] < edges[:, 1]]
+    shown = edges[np.random.default_rng(0).permutation(len(edges))[:MAX_EDGES]]
+    crossing, width = side[shown[:, 0]] != side[shown[:, 1]], float(np.clip(60 / max(len(shown), 1), 0.15, 1.2))
+    for chosen, colour, label in ((crossing, BLUE, "cut"), (~crossing, RED, "not cut")):
+        left.add_collection(LineCollection(list(points[shown[chosen]]), color=colour, linewidth=width, label=label))
+    left.scatter(*points.T, np.clip(600 / len(side), 3, 40), np.where(side, ORANGE, INK), zorder=3)
+    for vertex, point in enumerate(points if len(points) <= MAX_LABELS else []):
+        left.text(*1.09 * point, str(vertex), ha="center", va="center", fontsize="x-small")
+    left.set(aspect="equal", xlim=(-1.2, 1.2), ylim=(-1.25, 1.1))
+    left.axis("off")
+    for line in left.legend(loc="lower center", ncols=2, frameon=False, borderpad=0).get_lines():
+        line.set_linewidth(1.5)
+    some = f" ({len(shown):,} of {len(edges):,} edges drawn)" if len(shown) < len(edges) else ""
+    tidy(left, title=f"Best cut: {solution.best.value:.7g}{some}")
+    _spread(right, solution, -solution.costs, "cut")
+
+
+def _assignment(solution: "Solution", problem: Any, figure: Figure) -> None:
+    left, right = figure.subplots(1, 2, width_ratios=[1.3, 1])
+    state = solution.best.state
+    left.stairs(state, np.arange(len(state) + 1) - 0.5, fill=True, color=BLUE)
+    left.set_yticks([min(state.min(), 0), 1])
+    left.xaxis.set_major_locator(MaxNLocator(integer=True))
+    tidy(left, "variable", "state", f"Best value: {solution.best.value:.7g}")
+    _spread(right, solution, solution.costs, _COSTS.get(problem.KIND, "value"))
+
+
+def _estimates(solution: "Solution", problem: Any, figure: Figure) -> None:
+    run = solution.transients[solution.best_run]
+    rows = thinned(run.time, run.outputs)
+    traces, shown = problem.parameters(run.outputs[rows]), min(problem.order, 4)
+    for k, axes in enumerate(figure.subplots(1, shown, squeeze=False)[0]):
+        for j, name in enumerate(problem.names):
+            colour = COLOURS[j % len(COLOURS)]
+            axes.plot(run.time[rows], traces[:, k, j], color=colour, label=None if k else plain(name))
+            axes.axhline(problem.least_squares[k, j], color=colour, linestyle=":", linewidth=1)
+        # The quick modes converge thousands of times sooner than the slow ones.
+        axes.set(xscale="log", xlim=(max(min(0.02 / solution.setup.gain, 0.01), run.time[1]), run.time[-1]))
+        tidy(axes, "" if k else TIME_LABEL, "" if k else "coefficient", f"d({problem.names[k][:30]})/dt")
+    figure.legend(loc="outside right center", frameon=False)
+    rest = f"; the first {shown} of {problem.order} rows" if shown < problem.order else ""
+    figure.suptitle(f"Estimates in the {run.engine} engine, with least squares dotted{rest}", fontsize="medium")
+
+
+def transfer_curve(conversion: "Conversion", figure: Figure | None = None) -> Figure:
+    figure = new_figure(figure, 7, 5)
+    axes, count = figure.subplots(), 2**conversion.bits
+    fine = (np.arange(16 * count) + 0.5) / 16 - 0.5
+    minima = np.array([(x, code) for x in fine for code in Converter(x, conversion.bits).minima()])
+    axes.hlines(minima[:, 1], minima[:, 0] - 1 / 32, minima[:, 0] + 1 / 32, "#d5d8dc", linewidth=9, label="local minima")
+    axes.stairs(np.arange(count), np.arange(count + 1) - 0.5, baseline=None, color=GREY, label="nearest code", zorder=2)
+    signals, false = np.broadcast_to(conversion.signals[:, None], conversion.codes.shape), conversion.false
+    axes.plot(signals[~false], conversion.codes[~false], "o", color=BLUE, markersize=3.5, label="runs that reach it")
+    axes.plot(signals[false], conversion.codes[false], "x", color=RED, markersize=5, label="runs in a false minimum")
+    axes.yaxis.set_major_locator(MaxNLocator(integer=True))
+    axes.legend(frameon=False, loc="upper left")
+    title = f"{false.sum():,} of {false.size:,} runs end in a false minimum ({conversion.engine} engine)"
+    tidy(axes, "signal (least significant bits)", "code", title)
+    return figure
+
+
+_COSTS = dict.fromkeys(("subset-sum", "converter"), "distance from the target")
+_VIEWS: dict[str, tuple[Callable[["Solution", Any, Figure], None], float, float]] = {
+    "tsp": (_tour, 12, 4),
+    "maxcut": (_cut, 9, 4.5),
+    "identify": (_estimates, 11, 3.8),
+}

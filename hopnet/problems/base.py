@@ -1,0 +1,122 @@
+"""What every problem provides."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, fields, replace
+from functools import cached_property
+from typing import Any, ClassVar
+
+import numpy as np
+
+from hopnet.continuous.annealer import Dynamics
+from hopnet.continuous.ramp import Ramp
+from hopnet.inputs import Floats, Seed, generator, positive
+from hopnet.network import Network
+
+MAX_EFFORT = 1000
+
+
+def plain(value: Any) -> Any:
+    """A value as JSON and TOML take it, with whole numbers as integers."""
+    if isinstance(value, np.ndarray | tuple | list):
+        return [plain(each) for each in value]
+    value = value.item() if isinstance(value, np.generic) else value
+    return int(value) if isinstance(value, float) and value.is_integer() and abs(value) < 2**53 else value
+
+
+@dataclass(frozen=True, eq=False)
+class Answer:
+    """What one end state stands for. As text it completes "the network gives ..."."""
+
+    def to_dict(self) -> dict[str, Any]:
+        return {each.name: plain(getattr(self, each.name)) for each in fields(self)}
+
+
+class Problem(ABC):
+    """A question whose best answer is the state of least energy of `setup().network`."""
+
+    KIND: ClassVar[str]
+    RUNS: ClassVar[int] = 100
+    """The usual number of restarts."""
+
+    @property
+    @abstractmethod
+    def size(self) -> int:
+        """The number of neurons."""
+
+    @abstractmethod
+    def setup(self, anneal: bool = True) -> "Setup":
+        """The network and how to run it: under a ramp, or as a board without annealing controls would."""
+
+    @abstractmethod
+    def costs(self, outputs: Floats) -> Floats:
+        """For each row of outputs, how bad its answer is: less is better, and an invalid one is infinite."""
+
+    @abstractmethod
+    def decode(self, outputs: Floats) -> Answer:
+        """The answer that one state stands for, exactly as it is."""
+
+    @abstractmethod
+    def instance(self) -> dict[str, Any]:
+        """The arguments that make this problem again."""
+
+    def matches(self, outputs: Floats, reference: Floats) -> Floats:
+        """For each row of outputs, above zero if its answer is valid and as good as that of the state `reference`."""
+        costs, least = self.costs(outputs), self.costs(reference[None])[0]
+        return np.where(np.isfinite(costs) & (costs <= least + 1e-9 * abs(least)), 1.0, -1.0)
+
+    def __repr__(self) -> str:
+        return f"<{type(self).__name__}: {self}, {self.size:,} neurons>"
+
+    @abstractmethod
+    def __str__(self) -> str:
+        """The instance in a few words."""
+
+
+@dataclass(frozen=True, eq=False, init=False, repr=False)
+class ProblemNetwork(Network):
+    """A Network that knows the `problem` that it stands for."""
+
+    problem: Problem
+
+    def __init__(self, network: Network, problem: Problem) -> None:
+        vars(self).update(vars(network), problem=problem)
+
+
+@dataclass(frozen=True, eq=False)
+class Setup:
+    """A problem's network, and the constants of a run.
+
+    A run lasts for its `ramp`, if it has one, and then for `rest` time constants. It starts at potentials within
+    `spread` of `level`. `circuit` holds the arguments of `hopnet.design` that suit it, beside the gain. Without
+    `dynamics` the `ode` engine uses its tight solver, and keeps the waveforms.
+    """
+
+    problem: Problem
+    build: Callable[[], Network] = field(repr=False)
+    gain: float
+    activation: str
+    rest: float
+    spread: float
+    level: float = 0.0
+    ramp: Ramp | None = None
+    dynamics: Dynamics | None = field(default=None, repr=False)
+    circuit: Mapping[str, Any] = field(default_factory=dict)
+
+    @cached_property
+    def network(self) -> ProblemNetwork:
+        """The network with all its weights, which is built only for those who need it."""
+        return ProblemNetwork(self.build(), self.problem)
+
+    @property
+    def duration(self) -> float:
+        return self.rest + (self.ramp.duration if self.ramp else 0.0)
+
+    def slowed(self, effort: float) -> "Setup":
+        """The same, with any ramp `effort` times as long."""
+        effort = positive(effort, "effort", MAX_EFFORT)
+        return replace(self, ramp=self.ramp.stretched(effort)) if self.ramp else self
+
+    def starts(self, runs: int, seed: Seed = 0) -> Floats:
+        """Random starting potentials, a row for each run. More runs from one seed begin with the same ones."""
+        return self.level + self.spread * generator(seed).uniform(-1, 1, (runs, self.problem.size))

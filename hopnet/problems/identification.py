@@ -1,0 +1,160 @@
+"""Identification of `dx/dt = A x + B u`. Each entry of A and B is one neuron's output, and the energy is the residual.
+
+With regressors `Phi = [x, u]`, each row of `[A, B]` is a block of its own, with `W = -Phi'Phi` and the bias
+`Phi' dx/dt`.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from hopnet.errors import InputError
+from hopnet.inputs import Floats, choice, real_array
+from hopnet.network import Network, check_size
+from hopnet.problems.base import Answer, Problem, Setup
+
+MAX_PARAMETERS = 400
+LEAST_EXCITATION = 1e-7
+"""The least eigenvalue of `Phi'Phi`, with columns of unit length, at which the data still tell the signals apart."""
+SLOWEST_RATE = 2.0
+"""The rate, in each time constant, at which the slowest estimate converges."""
+BOARD_TOLERANCE = 0.02
+
+
+@dataclass(frozen=True, eq=False)
+class Estimate(Answer):
+    """A and B; their `gap` to the least-squares ones; and the share of dx/dt, by RMS, that they leave unexplained."""
+
+    A: Floats
+    B: Floats
+    gap: float
+    residual: float
+
+    def __str__(self) -> str:
+        return f"A and B within {100 * self.gap:.2g}% of least squares"
+
+
+class Identification(Problem):
+    """The A and B that best explain samples of `states` and `inputs`, with a row for each `time`.
+
+    Without `derivatives`, each interval gives one equation: the change of the states against their mean. There the
+    inputs are `"held"` at their earlier sample, or `"linear"` between the two. By default those that jump are held.
+    `names` names the states, and then the inputs.
+    """
+
+    KIND = "identify"
+    RUNS = 1
+
+    def __init__(
+        self,
+        time: ArrayLike,
+        states: ArrayLike,
+        inputs: ArrayLike | None = None,
+        *,
+        derivatives: ArrayLike | None = None,
+        between: str | None = None,
+        names: Sequence[str] | None = None,
+    ) -> None:
+        self.time = real_array(time, "time").ravel()
+        self.states = self._samples(states, "states")
+        self.inputs = np.empty((len(self.time), 0)) if inputs is None else self._samples(inputs, "inputs")
+        self.derivatives = None if derivatives is None else self._samples(derivatives, "derivatives")
+        self.between = between and choice(between, "way between samples", ("held", "linear"))
+        self.order, count = self.states.shape[1], self.inputs.shape[1]
+        usual = [f"x{k + 1}" for k in range(self.order)] + [f"u{k + 1}" for k in range(count)]
+        self.names = tuple(map(str, names or usual))
+        if not self.order or len(self.names) != len(usual):
+            raise InputError("give at least one state and, if any names, one for each state and each input")
+        check_size(self.size, MAX_PARAMETERS, "identification", "use fewer states and inputs")
+        if len(self.time) <= len(usual):
+            raise InputError(f"{len(self.time)} samples cannot tell {len(usual)} signals apart; record more of them")
+        self._regressors, self._slopes = self._equations()
+
+        self._lengths = np.hypot.reduce(self._regressors, axis=0)
+        scaled = self._regressors / np.where(self._lengths > 0, self._lengths, 1)
+        self._gram, self._moments = scaled.T @ scaled, self._slopes.T @ scaled
+        excitations, modes = np.linalg.eigh(self._gram)
+        self.excitation = float(excitations[0])
+        if self.excitation < LEAST_EXCITATION:
+            raise InputError(self._unexcited(np.abs(modes[:, 0])))
+        fitted = np.linalg.lstsq(scaled, self._slopes)[0].T
+        self.least_squares: Floats = fitted / self._lengths
+        """`[A, B]` by ordinary least squares, to compare with."""
+        # Like a meter's range, a power of two for each row keeps its outputs between the levels.
+        self._ranges = 2 ** np.ceil(np.log2(1.25 * np.abs(fitted).max(axis=1, keepdims=True).clip(1e-100)))
+
+    def _samples(self, values: ArrayLike, name: str) -> Floats:
+        array = real_array(values, name)
+        if array.ndim > 2 or len(array) != len(self.time):
+            raise InputError(f"{name} has {len(array)} rows, and there are {len(self.time)} times; give a row for each")
+        return array[:, None] if array.ndim == 1 else array
+
+    def _equations(self) -> tuple[Floats, Floats]:
+        """The regressors and the derivatives, a row for each equation."""
+        if self.derivatives is not None:
+            if self.derivatives.shape != self.states.shape:
+                raise InputError("give one derivative for each state, or none")
+            return np.hstack([self.states, self.inputs]), self.derivatives
+        steps, changes = np.diff(self.time), np.diff(self.inputs, axis=0)
+        if (steps <= 0).any():
+            k = int(np.argmax(steps <= 0))
+            raise InputError(
+                f"time must rise, but sample {k + 2} is at {self.time[k + 1]:g}, after {self.time[k]:g}; "
+                "sort the samples, and write the times with enough digits"
+            )
+        jumpy = np.linalg.norm(np.diff(changes, axis=0), axis=0) > np.linalg.norm(changes, axis=0)
+        held = jumpy if self.between is None else self.between == "held"
+        means = [(self.states[1:] + self.states[:-1]) / 2, self.inputs[:-1] + np.where(held, 0, changes / 2)]
+        return np.hstack(means), np.diff(self.states, axis=0) / steps[:, None]
+
+    def _unexcited(self, mode: Floats) -> str:
+        names = [name for name, part in zip(self.names, mode, strict=True) if part > 0.05 * mode.max()]
+        cause = f"{names[0]} stays at zero" if len(names) == 1 else f"{', '.join(names)} move together"
+        return (
+            f"the data do not excite the system: {cause}, so no estimate is better than another. "
+            "Record with a richer input, such as random steps or several sines, or leave out a signal"
+        )
+
+    @property
+    def size(self) -> int:
+        return self.order * len(self.names)
+
+    def setup(self, anneal: bool = True) -> Setup:
+        """The energy has one minimum, so there is never a ramp."""
+        gain = SLOWEST_RATE / self.excitation
+
+        def build() -> Network:
+            # The leak would pull every estimate towards zero. A self-weight of 1 / gain cancels it.
+            block = np.eye(len(self.names)) / gain - self._gram
+            return Network(np.kron(np.eye(self.order), block) + 0.0, bias=(self._moments / self._ranges).ravel())
+
+        circuit = {"sigmoid": "rail", "series": "E192", "two_resistors": True}
+        return Setup(self, build, gain, "linear-clip", rest=12.0, spread=0.0, circuit=circuit)
+
+    def parameters(self, outputs: Floats) -> Floats:
+        """`[A, B]` for one state, or for each row of `outputs`."""
+        return outputs.reshape(*outputs.shape[:-1], self.order, -1) * self._ranges / self._lengths
+
+    def costs(self, outputs: Floats) -> Floats:
+        total = np.linalg.norm(self._slopes) or 1.0
+        return np.array([np.linalg.norm(self._regressors @ x.T - self._slopes) for x in self.parameters(outputs)]) / total
+
+    def _gaps(self, outputs: Floats, reference: Floats) -> Floats:
+        return np.linalg.norm(self.parameters(outputs) - reference, axis=(-2, -1)) / (np.linalg.norm(reference) or 1.0)
+
+    def matches(self, outputs: Floats, reference: Floats) -> Floats:
+        return 1 - self._gaps(outputs, self.parameters(reference)) / BOARD_TOLERANCE
+
+    def decode(self, outputs: Floats) -> Estimate:
+        a, b = np.split(self.parameters(outputs), [self.order], axis=1)
+        return Estimate(a, b, float(self._gaps(outputs, self.least_squares)), float(self.costs(outputs[None])[0]))
+
+    def instance(self) -> dict[str, Any]:
+        signals = {"time": self.time, "states": self.states, "inputs": self.inputs if self.inputs.size else None}
+        return {"names": self.names, "between": self.between, **signals, "derivatives": self.derivatives}
+
+    def __str__(self) -> str:
+        return f"{len(self.time):,} samples of {', '.join(self.names)}"

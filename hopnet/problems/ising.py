@@ -1,0 +1,33 @@
+"""The Ising model."""
+
+from typing import Any
+
+from numpy.typing import ArrayLike
+
+from hopnet.inputs import Floats, real_vector
+from hopnet.problems.spins import Spins, square, undirected
+
+
+class Ising(Spins):
+    """The least `sum over pairs of J[i, j] s[i] s[j] + h.s` over spins of -1 and 1, so a positive J opposes.
+
+    `couplings` is a dense or sparse matrix that gives each pair once, or both ways. Its diagonal adds to the `fields`.
+    """
+
+    KIND = "ising"
+    OFF = -1.0
+
+    def __init__(self, couplings: Any, fields: ArrayLike | None = None) -> None:
+        matrix = square(couplings, "couplings")
+        self.couplings = undirected(matrix, "couplings")
+        self.fields = matrix.diagonal() + (0 if fields is None else real_vector(fields, "fields", matrix.shape[0]))
+        super().__init__(self.couplings, self.fields)
+
+    def value(self, state: Floats) -> float:
+        return float(state @ (self.couplings @ state / 2 + self.fields))
+
+    def instance(self) -> dict[str, Any]:
+        return {"couplings": self.couplings.toarray(), "fields": self.fields}
+
+    def __str__(self) -> str:
+        return f"{self.size:,} spins"

@@ -1,0 +1,30 @@
+"""Max-cut."""
+
+from typing import Any
+
+import numpy as np
+
+from hopnet.inputs import Floats
+from hopnet.problems.spins import Spins, square, undirected
+
+
+class MaxCut(Spins):
+    """The split of a graph's vertices into sides 0 and 1 that cuts the greatest weight of edges.
+
+    `weights` is a dense or sparse matrix that gives each edge once, or both ways. No cut holds a loop.
+    """
+
+    KIND = "maxcut"
+
+    def __init__(self, weights: Any) -> None:
+        self.weights = undirected(square(weights, "weights"), "weights")
+        super().__init__(self.weights / 2, np.zeros(self.weights.shape[0]), -self.weights.sum() / 4)
+
+    def value(self, state: Floats) -> float:
+        return float(state @ (self.weights @ (1 - state)))
+
+    def instance(self) -> dict[str, Any]:
+        return {"weights": self.weights.toarray()}
+
+    def __str__(self) -> str:
+        return f"{self.size:,} vertices and {self.weights.nnz // 2:,} edges"

@@ -1,0 +1,88 @@
+"""Subset sum, with the energy `(numbers.v - target)^2 / 2` on the corners."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from hopnet.continuous.annealer import Columns, Dynamics
+from hopnet.continuous.ramp import Ramp
+from hopnet.errors import InputError
+from hopnet.inputs import Floats, real_array
+from hopnet.network import Network, check_size
+from hopnet.problems.base import Problem, Setup
+from hopnet.problems.spins import Assignment
+
+MAX_NUMBERS = 1000
+P = dict(floor=30, G=8, g0=2, T=10, d=.3, sp=.5, stride=30, rest=3,f=0)
+
+
+def sum_network(numbers: Floats, target: float) -> Network:
+    """The binary network whose energy on the corners is `((numbers.v - target)^2 - target^2) / 2`."""
+    weights = np.diag(numbers**2) - np.outer(numbers, numbers)
+    return Network(weights, bias=numbers * (target - numbers / 2), levels="binary")
+
+
+@dataclass(frozen=True, eq=False)
+class Subset(Assignment):
+    """`state` marks the chosen numbers, `value` is their sum, and `miss` is that less the target."""
+
+    miss: float
+
+    def __str__(self) -> str:
+        return super().__str__() + (f", which misses the target by {self.miss:+.10g}" if self.miss else ", on target")
+
+
+class SubsetSum(Problem):
+    """The choice among `numbers` whose sum is nearest to `target`."""
+
+    KIND = "subset-sum"
+    RUNS = 1000
+
+    def __init__(self, numbers: ArrayLike, target: float) -> None:
+        self.numbers, wanted = real_array(numbers, "numbers"), real_array(target, "target")
+        if self.numbers.ndim != 1 or not self.numbers.any() or wanted.size != 1:
+            raise InputError("give a list of numbers that are not all zero, and one target")
+        check_size(self.size, MAX_NUMBERS, "subset sum", "give fewer numbers")
+        self.target = float(wanted.item())
+
+    @property
+    def size(self) -> int:
+        return len(self.numbers)
+
+    def setup(self, anneal: bool = True) -> Setup:
+        unit = np.abs(self.numbers).max()
+        numbers, target = self.numbers / unit, self.target / unit
+        column = numbers.astype(np.float32)[:, None]
+
+        def field(outputs: Columns) -> Columns:
+            return column * (column * (outputs - 0.5) + (float(target) - column.T @ outputs))
+
+        gain = P["G"] / max(np.abs(numbers[numbers != 0]).min(), 1 / P["floor"]) ** 2
+        return Setup(
+            self,
+            lambda: sum_network(numbers, target),
+            gain=gain,
+            activation="tanh",
+            rest=P["rest"] if anneal else 10,
+            spread=P["sp"],
+            ramp=Ramp(P["T"], min(P["g0"] / gain, 1), P["f"], P["d"]) if anneal else None,
+            dynamics=Dynamics(field, 0.0, "tanh", float(numbers @ numbers), P["stride"]),
+            circuit={"two_resistors": True},
+        )
+
+    def costs(self, outputs: Floats) -> Floats:
+        misses = np.abs((outputs > 0.5) @ self.numbers - self.target)
+        return np.where(misses > 1e-14 * np.abs(self.numbers).sum(), misses, 0.0)
+
+    def decode(self, outputs: Floats) -> Subset:
+        state = (outputs > 0.5).astype(np.float64)
+        total = float(state @ self.numbers)
+        return Subset(state, total, total - self.target if self.costs(state[None])[0] else 0.0)
+
+    def instance(self) -> dict[str, Any]:
+        return {"numbers": self.numbers, "target": self.target}
+
+    def __str__(self) -> str:
+        return f"{self.size:,} numbers and the target {self.target:.10g}"

@@ -1,0 +1,194 @@
+"""A problem run from many starts, in the engine that the caller names. The answers are the network's own."""
+
+from collections.abc import Mapping, Sequence
+from concurrent.futures import wait
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from hopnet.continuous import annealer, ode
+from hopnet.continuous.chnn import CHNN, MAX_GAIN
+from hopnet.continuous.transient import Transient
+from hopnet.errors import InputError
+from hopnet.inputs import Floats, Seed, choice, flag, positive, whole
+from hopnet.network import check_size
+from hopnet.problems.base import Answer, Problem, Setup, plain
+from hopnet.problems.identification import Identification
+from hopnet.progress import progress
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+    from hopnet.hardware.board import Board
+
+MOST_NEURONS = {"ode": 10_000, "fast": 1024, "spice": 256}
+MAX_OUTPUTS = 20_000_000
+"""The runs times the neurons."""
+MAX_RUNS = 1_000_000
+SPICE_RUNS = 10
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Solution:
+    """Where each run started (`u0`) and ended (`outputs`), a row each.
+
+    `board` is the circuit, if the engine ran one. `transients` holds the waveforms of problems that keep them.
+    """
+
+    setup: Setup
+    engine: str
+    u0: Floats
+    outputs: Floats
+    board: "Board | None" = None
+    transients: Sequence[Transient] = ()
+
+    @property
+    def problem(self) -> Problem:
+        return self.setup.problem
+
+    @cached_property
+    def costs(self) -> Floats:
+        """How bad each run's answer is: less is better, and an invalid one is infinite."""
+        return self.problem.costs(self.outputs)
+
+    @property
+    def best_run(self) -> int:
+        return int(self.costs.argmin())
+
+    @cached_property
+    def best(self) -> Any:
+        """The answer of the best run, which is an invalid one if no run is valid."""
+        return self.answer(self.best_run)
+
+    def answer(self, run: int) -> Answer:
+        return self.problem.decode(self.outputs[run])
+
+    @property
+    def runs(self) -> int:
+        return len(self.outputs)
+
+    @property
+    def valid_runs(self) -> int:
+        return int(np.isfinite(self.costs).sum())
+
+    @property
+    def best_runs(self) -> int:
+        """How many runs gave an answer as good as the best."""
+        return int((self.problem.matches(self.outputs, self.outputs[self.best_run]) > 0).sum())
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        """What a builder should know about the circuit that ran."""
+        if self.board is None:
+            return ()
+        return (*self.board.notes, *([self.setup.ramp.caveat] if self.setup.ramp else []))
+
+    def plot(self, figure: "Figure | None" = None) -> "Figure":
+        """Draw the best answer, on `figure` or on a new one."""
+        from hopnet.plots.problems import overview
+
+        return overview(self, figure)
+
+    def to_dict(self) -> dict[str, Any]:
+        """The figures as plain data: what `hopnet solve --json` prints."""
+        return {"problem": self.problem.KIND, "engine": self.engine, **self.best.to_dict()} | {
+            "runs": self.runs,
+            "valid_runs": self.valid_runs,
+            "valid_share": self.valid_runs / self.runs,
+            "best_runs": self.best_runs,
+            "costs": [plain(cost) if np.isfinite(cost) else None for cost in self.costs],
+            "neurons": self.problem.size,
+            "gain": self.setup.gain,
+            "duration": self.setup.duration,
+            "controls": self.setup.ramp.controls if self.setup.ramp else [],
+            "notes": list(self.notes),
+        }
+
+    def __repr__(self) -> str:
+        return f"<Solution ({self.engine}): {self.best}; {self.valid_runs:,} of {self.runs:,} runs valid>"
+
+
+def solve(
+    problem: Problem,
+    *,
+    runs: int | None = None,
+    engine: str = "ode",
+    anneal: bool = True,
+    effort: float = 1.0,
+    gain: float | None = None,
+    seed: Seed = 0,
+    timeout: float = 600.0,
+    **parts: Any,
+) -> Solution:
+    """Run a problem's network from `runs` random starts, in the `"ode"`, `"fast"` or `"spice"` engine.
+
+    Without `anneal` nothing changes during a run, as on an exported board. `effort` multiplies the ramp's duration.
+    `gain` is the final one, by default the problem's choice. `parts` are arguments of `hopnet.design`, for the two
+    engines that run a circuit. ngspice is stopped after `timeout` seconds of one run.
+    """
+    if not isinstance(problem, Problem):
+        raise InputError("solve needs a problem; make one with hopnet.TSP(points) or hopnet.load_problem(kind, file)")
+    engine = choice(engine, "engine", MOST_NEURONS)
+    check_size(problem.size, MOST_NEURONS[engine], f"solving in the {engine} engine", "use the ode engine")
+    usual = min(problem.RUNS, SPICE_RUNS) if engine == "spice" else problem.RUNS
+    runs = whole(usual if runs is None else runs, "runs", most=min(MAX_OUTPUTS // problem.size, MAX_RUNS))
+    setup = problem.setup(flag(anneal, "anneal")).slowed(effort)
+    if gain is not None:
+        setup = replace(setup, gain=positive(gain, "gain", MAX_GAIN))
+    u0 = setup.starts(runs, seed)
+    if engine != "ode":
+        return _on_board(setup, engine, u0, parts, timeout)
+    if parts:
+        raise InputError(f"the ode engine runs no circuit, so it has no {next(iter(parts))}; use fast or spice")
+    if setup.dynamics:
+        return Solution(setup, engine, u0, annealer.anneal(setup.dynamics, u0, setup.gain, setup.duration, setup.ramp))
+    chnn, transients = CHNN(setup.network, setup.gain, setup.activation), []
+    with progress("runs") as advance:
+        for start in u0:
+            transients.append(ode.solve(chnn, start, setup.duration, 1e-9, setup.ramp))
+            advance(len(transients) / runs)
+    return Solution(setup, engine, u0, np.array([run.final for run in transients]), None, transients)
+
+
+def identify(time: ArrayLike, states: ArrayLike, inputs: ArrayLike | None = None, **options: Any) -> Solution:
+    """Estimate A and B of `dx/dt = A x + B u` from samples, a row for each time. `options` are those of `solve`."""
+    return solve(Identification(time, states, inputs), **options)
+
+
+def _on_board(setup: Setup, engine: str, u0: Floats, parts: Mapping[str, Any], timeout: float) -> Solution:
+    from hopnet.hardware.design import design
+    from hopnet.studies import engines
+    from hopnet.studies.workers import stoppable_threads
+
+    board = design(setup.network, **{**setup.circuit, **parts, "gain": setup.gain, "max_u0": np.abs(u0).max()})
+    keep = setup.dynamics is None
+    if engine == "fast" and not keep:
+        return Solution(setup, engine, u0, _fast_ends(board, setup, u0), board)
+
+    def run(start: Floats) -> tuple[Floats, Transient | None]:
+        transient = engines.run(board, start, setup.duration, engine, timeout, setup.ramp)
+        return transient.final.copy(), transient if keep else None
+
+    with progress("runs") as advance, stoppable_threads() as threads:
+        ends: list[tuple[Floats, Transient | None]] = []
+        for future in [threads.submit(run, start) for start in u0]:
+            while wait([future], timeout=1).not_done:
+                advance(len(ends) / len(u0))
+            ends.append(future.result())
+            advance(len(ends) / len(u0))
+    return Solution(setup, engine, u0, np.array([end for end, _ in ends]), board, [kept for _, kept in ends if kept])
+
+
+def _fast_ends(board: "Board", setup: Setup, u0: Floats) -> Floats:
+    from hopnet.fast.engine import Batch  # numba loads only for this engine
+
+    batch, ends = Batch(board), np.empty_like(u0)
+    with progress("fast") as advance:
+        for k, start in enumerate(u0):
+            for time, outputs in batch.glimpses(start, setup.duration, setup.ramp):
+                ends[k] = outputs
+                advance((k + time / setup.duration) / len(u0))
+    return ends

@@ -1,0 +1,66 @@
+"""Synthetic instances, and exact answers that owe nothing to hopnet."""
+
+import itertools
+
+import numpy as np
+from scipy.optimize import Bounds, LinearConstraint, milp
+from scipy.sparse.csgraph import connected_components
+from scipy.spatial.distance import cdist
+
+
+def uniform(random, count):
+    return random.random((count, 2))
+
+
+def clustered(random, count):
+    centres = random.random((random.integers(3, 7), 2))
+    return centres[random.integers(len(centres), size=count)] + random.normal(0, 0.04, (count, 2))
+
+
+def town(random, count):
+    """A dense centre with scattered outskirts."""
+    return random.normal(size=(count, 2)) * random.choice([0.04, 0.15, 0.35], (count, 1))
+
+
+def grid(random, count):
+    """Most of the points of a square lattice, so that many tours tie."""
+    side = int(np.ceil(np.sqrt(1.15 * count)))
+    return np.column_stack(np.divmod(random.permutation(side * side)[:count], side)).astype(float)
+
+
+LAYOUTS = {layout.__name__: layout for layout in (uniform, clustered, town, grid)}
+
+
+def shortest_tour(distances=None, points=None):
+    """The least length, by integer programming with subtour cuts."""
+    distances = cdist(points, points) if distances is None else distances
+    count = len(distances)
+    first, second = np.triu_indices(count, 1)
+    cities = np.arange(count)[:, None]
+    rules = [LinearConstraint((first == cities) | (second == cities), 2, 2)]
+    while True:
+        found = milp(
+            distances[first, second], constraints=rules, integrality=1, bounds=Bounds(0, 1), options={"mip_rel_gap": 0}
+        )
+        used, links = found.x > 0.5, np.zeros((count, count))
+        links[first[used], second[used]] = 1
+        loops, loop = connected_components(links, directed=False)
+        if loops == 1:
+            return float(distances[first[used], second[used]].sum())
+        for k in range(loops):
+            rules.append(LinearConstraint((loop[first] == k) & (loop[second] == k), 0, (loop == k).sum() - 1))
+
+
+def corners(size, low=0):
+    """Every state of `size` neurons."""
+    return np.array(list(itertools.product([low, 1], repeat=size)), dtype=float)
+
+
+def random_graph(random, size, density=0.5):
+    upper = np.triu(random.random((size, size)) < density, 1)
+    return (upper | upper.T).astype(float)
+
+
+def largest_cut(weights):
+    sides = corners(len(weights))
+    return float(((sides @ weights) * (1 - sides)).sum(axis=1).max())
