@@ -93,7 +93,8 @@ def store(
         earlier = load(add_to)
         if not isinstance(earlier.network, storing.Memory):
             raise InputError(f"{add_to} has no patterns to add to; give a design that hopnet store wrote")
-        memory = earlier.network.add(found.bipolar if all(map(str.isdigit, found.names)) else found.named)
+        unnamed = all(name == str(k + 1) for k, name in enumerate(found.names))
+        memory = earlier.network.add(found.bipolar if unnamed else found.named)
     else:
         memory = storing.learn(found, rule or storing.DEFAULT_RULE, dict(map(_setting, settings)))
     lines = memory_lines(memory)

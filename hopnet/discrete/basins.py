@@ -15,6 +15,7 @@ Masks = NDArray[np.uint64]
 WORD = 64
 FLOW_STEPS = 200
 LOST_FLOW = 1e-12
+RESTARTS, LOST_WANDERERS = 20, 1e-7
 
 
 @dataclass(frozen=True, eq=False)
@@ -138,17 +139,27 @@ class Basins:
             return np.ones(1)
         passing, onward = self.attractor_of < 0, self.graph.moves.T
         flow, visits = np.full(count, 1 / count), np.zeros(count)
-        for _ in range(FLOW_STEPS):
-            visits += flow
-            flow = onward @ (flow * passing)
-            if flow.sum() < LOST_FLOW:
-                break
-        else:  # asymmetric weights can keep a run wandering for a million steps, so the rest is solved for
-            from scipy.sparse.linalg import LinearOperator, bicgstab
+        with progress("probabilities") as advance:
 
-            balance = LinearOperator((count, count), lambda x: x - onward @ (x * passing), dtype=np.float64)
-            rest, failed = bicgstab(balance, flow, rtol=1e-8, maxiter=5000)
-            if failed:
-                raise HopnetError("the attractors' probabilities did not converge; sample the states instead")
-            visits += rest
+            def report(more: Floats) -> None:
+                """Progress is the share of runs that have arrived."""
+                advance(max(float(np.sum(visits + more, where=~passing)), 0.0))
+
+            for _ in range(FLOW_STEPS):
+                visits += flow
+                flow = onward @ (flow * passing)
+                if flow.sum() < LOST_FLOW:
+                    break
+                report(flow)
+            else:  # asymmetric weights can keep a run wandering for a million steps, so the rest is solved for
+                from scipy.sparse.linalg import LinearOperator, bicgstab
+
+                balance = LinearOperator((count, count), lambda x: x - onward @ (x * passing), dtype=np.float64)
+                for _ in range(RESTARTS):  # the method can break down, and then goes on from what it has left
+                    visits += (rest := bicgstab(balance, flow, rtol=1e-8, maxiter=500, callback=report)[0])
+                    flow = flow - balance @ rest
+                    if np.abs(flow).sum() < LOST_WANDERERS:
+                        break
+                else:
+                    raise HopnetError("the attractors' probabilities did not converge; sample the states instead")
         return np.bincount(self.attractor_of[~passing], visits[~passing]).astype(np.float64)

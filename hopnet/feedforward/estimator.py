@@ -38,9 +38,9 @@ def non_negative(value: object, name: str, below: float = np.inf) -> float:
 def sample_rows(values: ArrayLike, name: str) -> Floats:
     """A checked copy with a row for each sample. Pictures are flattened, and a vector is one value a sample."""
     given: Any = values
-    if hasattr(given, "to_numpy"):  # a data frame with columns of several kinds gives objects unless it is asked
+    if hasattr(given, "__array__") and np.asarray(given).dtype == object:  # as from a frame with columns of mixed kinds
         try:
-            given = given.to_numpy(dtype=np.float64)
+            given = np.asarray(given).astype(np.float64)
         except (TypeError, ValueError):
             raise InputError(f"{name} has a column of words or gaps; write it as numbers, or leave it out") from None
     array = real_array(given, name)

@@ -9,7 +9,7 @@ from matplotlib.patches import Patch
 from matplotlib.ticker import PercentFormatter
 
 from hopnet.inputs import Floats, Indices
-from hopnet.plots.style import BLUE, COLOURS, GREY, INK, ORANGE, PINK, new_figure, plain, tidy
+from hopnet.plots.style import BLUE, GREEN, GREY, INK, ORANGE, PINK, RED, YELLOW, new_figure, plain, tidy
 
 if TYPE_CHECKING:
     from hopnet.studies.states import StateSpace
@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 MAX_GRAPH_NEURONS = 5
 MAX_BARS = 16
 LAYOUT_ROUNDS, LAYOUT_STARTS = 4, 3
-BASIN_COLOURS = COLOURS[:-1]
+BASIN_COLOURS = (BLUE, ORANGE, GREEN, PINK, YELLOW, RED)
 
 
 def overview(space: "StateSpace", figure: Figure | None = None) -> Figure:

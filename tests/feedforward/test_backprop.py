@@ -171,7 +171,7 @@ def test_it_works_in_scikit_learns_tools_and_takes_frames_by_name():
     assert cross_val_score(make_pipeline(StandardScaler(), model), x, words, cv=3).min() > 0.9
     best = GridSearchCV(model, {"epochs": [1, 60]}, cv=2).fit(x, words).best_estimator_
     assert best.epochs == 60
-    assert np.array_equal(best.predict(x[x.columns[::-1]]), best.predict(x.to_numpy()))
+    assert np.array_equal(best.predict(x[x.columns[::-1]]), best.predict(x.to_numpy(dtype=object)))
 
 
 def test_partial_fit_and_warm_starts_go_on_where_training_ended():

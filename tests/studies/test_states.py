@@ -99,3 +99,16 @@ def test_a_large_network_is_sampled_reproducibly():
     assert {"pattern 1", "inverse of 1", "spurious"} <= {each["kind"] for each in first["basins"]}
     with pytest.raises(hopnet.InputError, match="no graph"):
         hopnet.states(memory).weak_basin(0)
+
+
+@pytest.mark.parametrize("steps", [1, 200])
+def test_probabilities_are_solved_for_when_runs_outlast_the_steps(monkeypatch, steps):
+    # After 1 step the solver has nearly all to do. After 200 it breaks down on this network, and must start again.
+    monkeypatch.setattr("hopnet.discrete.basins.FLOW_STEPS", steps)
+    network = hopnet.Network(np.random.default_rng(2792).normal(size=(8, 8)) * (1 - np.eye(8)))
+    space, chain = hopnet.states(network), np.zeros((256, 256))
+    for here, there, chance in space.graph.transitions():
+        chain[here, there] = chance
+    limit = np.linalg.matrix_power(chain, 2**24).mean(axis=0)
+    wanted = [limit[(each.states > 0) @ space.graph.bits].sum() for each in space.attractors]
+    assert [each.share for each in space.attractors] == pytest.approx(wanted, abs=1e-6)

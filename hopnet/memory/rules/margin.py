@@ -1,6 +1,9 @@
 """Energy-well design: the symmetric weights that hold every pattern by the widest margin, by linear programming."""
 
-from typing import cast
+import threading
+from collections.abc import Callable
+from concurrent.futures import Future
+from typing import TypeVar, cast
 
 import numpy as np
 
@@ -8,7 +11,9 @@ from hopnet.errors import HopnetError, InputError
 from hopnet.inputs import Floats, positive
 from hopnet.memory.patterns import why_impossible
 from hopnet.network import LOW_LEVEL, Network, check_size
+from hopnet.progress import progress
 
+T = TypeVar("T")
 MAX_NEURONS = 128
 MAX_INEQUALITIES = 2048
 THRESHOLD_COST = 100.0
@@ -64,17 +69,36 @@ def _solve(signs: Floats, low: float, budget: float) -> Floats:
         rows = sparse.vstack([rows, sparse.hstack([sizes, sizes, sparse.coo_array((size, 1))])])
         limits = np.append(limits, np.full(size, budget))
 
-    def least(costs: Floats, margin: float) -> Floats:
+    def least(costs: Floats, margin: float, stage: int) -> Floats:
         bounds = [(0.0, 1.0)] * (len(costs) - 1) + [(margin, size + 1.0)]
-        found = linprog(costs, A_ub=cast(Floats, rows), b_ub=limits, bounds=bounds, method="highs-ipm")
+        found = _waited(lambda: linprog(costs, cast(Floats, rows), limits, bounds=bounds, method="highs-ipm"), stage)
         if found.x is None:
             raise HopnetError(f"the margin rule's linear program failed ({found.message}); try the delta rule")
         return found.x
 
     prices = np.r_[np.ones(len(i)), np.full(size, THRESHOLD_COST)]
-    best = float(least(np.r_[0 * prices, 0 * prices, -1.0], 0.0)[-1])
+    best = float(least(np.r_[0 * prices, 0 * prices, -1.0], 0.0, stage=0)[-1])
     if best < 1e-7:
         raise InputError(why_impossible(signs))
-    parts = least(np.r_[prices, prices, 0.0], best)[:-1].reshape(2, -1)
+    parts = least(np.r_[prices, prices, 0.0], best, stage=1)[:-1].reshape(2, -1)
     values = parts[0] - parts[1]
     return np.where(np.abs(values) < 1e-6 * best, 0.0, values).clip(-1, 1)
+
+
+def _waited(solve: Callable[[], T], stage: int) -> T:
+    """Solve in a thread, since the solver neither reports progress nor heeds Ctrl-C. `stage` is 0 or 1, of two."""
+    result: Future[T] = Future()
+
+    def work() -> None:
+        try:
+            result.set_result(solve())
+        except Exception as error:
+            result.set_exception(error)
+
+    thread = threading.Thread(target=work, daemon=True)
+    thread.start()
+    with progress(f"linear program {stage + 1} of 2") as advance:
+        while thread.is_alive():
+            thread.join(0.2)
+            advance(stage / 2)
+    return result.result()
