@@ -13,11 +13,14 @@ from hopnet.inputs import Floats
 
 _COMMENT = re.compile(r"\s*(#(?!N/A|[A-Z/0]+[!?])|%|//)")
 _PRINTED_ARRAY = re.compile(r"\s*(?:\w+\s*=\s*)?(?:[\w.]*array\()?(\[[^a-df-zA-DF-Z]*\])\)?;?\s*")
+_QUOTED_CELL = re.compile(r'(?<![^,;\t|\r\n])"(?:[^"]|""){0,1000}"(?![^,;\t|\r\n])')
 _ENDS_IN_NUMBER = re.compile(r"\d[\s\"';,|]*$")
 
 
 def readings(text: str, decimal: str | None) -> Iterator[Sequence[tuple[Grid, Notation]]]:
     """Groups of equally likely readings, the likeliest group first."""
+    if '"' in text:  # a line break within a cell ends no row
+        text = _QUOTED_CELL.sub(lambda cell: " ".join(cell[0].splitlines()), text)
     lines = [(k + 1, line) for k, line in enumerate(_unbracketed(text).splitlines()) if not _COMMENT.match(line)]
     sample = [line.strip() for _, line in lines[-40:] if _ENDS_IN_NUMBER.search(line[-40:]) or line[:1].isdigit()]
     point, comma = Notation(".", " '"), Notation(",", " '")

@@ -5,6 +5,7 @@ from typing import Any
 from numpy.typing import ArrayLike
 
 from hopnet.files.designs import Design
+from hopnet.report.columns import aligned
 from hopnet.report.wording import causes, where
 from hopnet.studies.compare import ending
 from hopnet.studies.sweep import GainPoint, Sweep, sweep
@@ -43,9 +44,7 @@ def table(result: Sweep) -> list[str]:
         for engine, figures in result.figures.items():
             gain, error = (f"{point.gain:g}", "") if engine == "ode" else ("", _cell(point.max_error))
             rows.append([gain, engine, *(_cell(figures[key][k]) for key in _COLUMNS), error])
-    rows = [row[:-1] for row in rows] if result.engine == "ode" else rows
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    return ["  ".join(map(str.ljust, row, widths)).rstrip() for row in rows]
+    return aligned([row[:-1] for row in rows] if result.engine == "ode" else rows)
 
 
 def sweep_account(result: Sweep) -> list[str]:

@@ -165,3 +165,10 @@ def test_a_damaged_file_is_named(tmp_path, suffix):
     (tmp_path / f"w{suffix}").write_bytes(b"PK\x03\x04" + bytes(range(256)))
     with pytest.raises(hopnet.InputError, match=f"w{suffix} is not"):
         Reader(tmp_path).matrix(f"w{suffix}")
+
+
+def test_a_line_break_within_a_quoted_cell_ends_no_row(tmp_path):
+    (tmp_path / "w.csv").write_text('"from\r\n1, 2",a,"b ""x""\nlong"\n"first\nrow",0,1\nsecond,"2",3\n', newline="")
+    table = Reader(tmp_path).table("w.csv")
+    assert table.values.tolist() == [[0, 1], [2, 3]]
+    assert (table.headers, table.labels[0][1]) == (("a", 'b "x" long'), ("first row", "second"))
