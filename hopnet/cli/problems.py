@@ -33,7 +33,7 @@ _restarts = options.group(
     click.option("--effort", type=float, help="Multiplies the ramp's duration.  [default: 1]"),
     options.seed,
 )
-_SETTINGS = ("preset", "layout", "target", "inputs", "states", "between", "bits")
+_SETTINGS = ("preset", "layout", "target", "inputs", "states", "between", "precondition", "bits")
 
 
 @click.group()
@@ -47,8 +47,8 @@ def solve() -> None:
 def _solved(kind: str, file: str, plot: Path | None, output: Path | None, force: bool, **keys: Any) -> "Solution":
     """Read, solve and save."""
     from hopnet.files.designs import CIRCUIT_KEYS, MODEL_KEYS, design_arguments
-    from hopnet.files.solutions import check_design_size, find_problem, solved_design
     from hopnet.files.output import check_target, write_file
+    from hopnet.files.solutions import check_design_size, find_problem, solved_design
     from hopnet.studies.solving import solve
 
     if plot is not None:
@@ -143,6 +143,7 @@ _add(
 @click.option("--inputs", metavar="NAMES|N", help="Their columns, or how many come last.  [default: u, u1, u2, ...]")
 @click.option("--states", metavar="NAMES", help="Their columns.  [default: all the others]")
 @click.option("--between", metavar="held|linear", help="The inputs between samples.  [default: held if they jump]")
+@click.option("--precondition/--no-precondition", default=None, help="Scale up weakly excited directions first.")
 @_shared
 def identify(file: str, as_json: bool, **keys: Any) -> None:
     """Estimate A and B of dx/dt = A x + B u on a network.
@@ -156,7 +157,7 @@ def identify(file: str, as_json: bool, **keys: Any) -> None:
     if best.gap > BOARD_TOLERANCE:
         notes.append(
             "The estimate is far from least squares. Signals that nearly move together magnify the errors of the "
-            "parts; record with a richer input, or use finer parts or the ode engine."
+            "parts; record with a richer input, or use finer parts, the rail sigmoid or the ode engine."
         )
     lines = [_heading(file, found)]
     for name, matrix in (("A", best.A), ("B", best.B)):

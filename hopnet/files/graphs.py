@@ -15,7 +15,9 @@ if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
 _GAP = r"[ \t,;\"]"
-_FIRST_NUMBERS = re.compile(rf"^{_GAP}*(\d+){_GAP}+(\d+)(?:{_GAP}+[A-Za-z]\w*)?{_GAP}*$|^{_GAP}*[-+.\d].*", re.MULTILINE)
+_FIRST_NUMBERS = re.compile(
+    rf"^{_GAP}*(\d+){_GAP}+(\d+)(?:{_GAP}+[A-Za-z]\w*)?{_GAP}*$|^{_GAP}*[-+.\d].*", re.MULTILINE
+)
 _DATA_LINE = re.compile(rf"^{_GAP}*[-+.\d].*", re.MULTILINE)
 _WEIGHT = re.compile(r"w|weights?|values?|costs?|q|coupling|coefficient|bias", re.IGNORECASE)
 _END = re.compile(r"i|u|from|source|src|row|(node|vertex)[ _]?[1a]", re.IGNORECASE)
@@ -65,7 +67,9 @@ def _heading(source: Source) -> tuple[int | None, int | None, bool]:
         if sizes is None:
             raise InputError("its line of sizes is missing, or the matrix is not square")
         return int(sizes[1]), int(sizes[2]), market[1].lower() == "symmetric"
-    if problem := source.take(r"^\s*p[ \t]+(?:qubo[ \t]+\w+[ \t]+(\d+)[ \t]+(\d+)|[a-z]+[ \t]+(\d+))[ \t]+(\d+)[ \t]*$"):
+    if problem := source.take(
+        r"^\s*p[ \t]+(?:qubo[ \t]+\w+[ \t]+(\d+)[ \t]+(\d+)|[a-z]+[ \t]+(\d+))[ \t]+(\d+)[ \t]*$"
+    ):
         # DIMACS and qbsolv: c starts a comment, and e an edge.
         source.text = re.sub(r"(?m)^[ \t]*(c\b.*|[ea][ \t])", "", source.text)
         return int(problem[1] or problem[3]), int(problem[2] or 0) + int(problem[4]), False

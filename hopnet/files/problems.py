@@ -30,7 +30,9 @@ def _read_subset_sum(source: Source, target: float | None = None) -> SubsetSum:
     """The target may stand on a line `target 42`, or alone above or below one row of numbers."""
     found = source.take(r"^[#\" \t]*(?:target|sum)[\" \t]*[ \t:=,;][\" \t]*([-+.\d][^\n]*)$")
     written = found[1] if found else None
-    if not found and (alone := re.fullmatch(rf"\s*(?:({_LONE})\n\s*({_ROW})|({_ROW})\n\s*({_LONE}))\s*", source.text or "")):
+    if not found and (
+        alone := re.fullmatch(rf"\s*(?:({_LONE})\n\s*({_ROW})|({_ROW})\n\s*({_LONE}))\s*", source.text or "")
+    ):
         written, source.text = alone[1] or alone[4], alone[2] or alone[3]
     if target is None:
         if written is None:
@@ -56,7 +58,7 @@ def load_problem(kind: str, file: str | Path, *, decimal: str | None = None, **s
     """The problem of one `kind` in a file.
 
     The `settings` are `preset` for tsp; `layout` for maxcut, qubo and ising; `target` for subset-sum; and `inputs`,
-    `states` and `between` for identify.
+    `states`, `between` and `precondition` for identify.
     """
     return make_problem(kind, {"file": file, **settings}, Reader(decimal=decimal))
 

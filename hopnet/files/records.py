@@ -23,6 +23,7 @@ def read_record(
     inputs: str | Sequence[str] | None = None,
     states: str | Sequence[str] | None = None,
     between: str | None = None,
+    precondition: bool = True,
 ) -> Identification:
     """`inputs` and `states` choose columns by name. `inputs` may instead be a count of the last columns."""
     table = source.table(lambda values: values.shape[1] > 1 and bool((np.diff(values, axis=0) > 0).all(axis=0).any()))
@@ -60,6 +61,7 @@ def read_record(
         table.values[:, driving],
         derivatives=table.values[:, measured] if measured else None,
         between=between,
+        precondition=precondition,
         names=[names[k] for k in driven + driving],
     )
 

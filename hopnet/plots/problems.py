@@ -128,7 +128,9 @@ def transfer_curve(conversion: "Conversion", figure: Figure | None = None) -> Fi
     axes, count = figure.subplots(), 2**conversion.bits
     fine = (np.arange(16 * count) + 0.5) / 16 - 0.5
     minima = np.array([(x, code) for x in fine for code in Converter(x, conversion.bits).minima()])
-    axes.hlines(minima[:, 1], minima[:, 0] - 1 / 32, minima[:, 0] + 1 / 32, "#d5d8dc", linewidth=9, label="local minima")
+    axes.hlines(
+        minima[:, 1], minima[:, 0] - 1 / 32, minima[:, 0] + 1 / 32, "#d5d8dc", linewidth=9, label="local minima"
+    )
     axes.stairs(np.arange(count), np.arange(count + 1) - 0.5, baseline=None, color=GREY, label="nearest code", zorder=2)
     signals, false = np.broadcast_to(conversion.signals[:, None], conversion.codes.shape), conversion.false
     axes.plot(signals[~false], conversion.codes[~false], "o", color=BLUE, markersize=3.5, label="runs that reach it")

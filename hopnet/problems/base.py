@@ -60,6 +60,11 @@ class Problem(ABC):
     def instance(self) -> dict[str, Any]:
         """The arguments that make this problem again."""
 
+    @property
+    def notes(self) -> tuple[str, ...]:
+        """What a reader of the answer should know."""
+        return ()
+
     def matches(self, outputs: Floats, reference: Floats) -> Floats:
         """For each row of outputs, above zero if its answer is valid and as good as that of the state `reference`."""
         costs, least = self.costs(outputs), self.costs(reference[None])[0]

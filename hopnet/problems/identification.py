@@ -12,14 +12,16 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from hopnet.errors import InputError
-from hopnet.inputs import Floats, choice, real_array
+from hopnet.inputs import Floats, choice, flag, real_array
 from hopnet.network import Network, check_size
 from hopnet.problems.base import Answer, Problem, Setup
 
 MAX_PARAMETERS = 400
 LEAST_EXCITATION = 1e-7
 """The least eigenvalue of `Phi'Phi`, with columns of unit length, at which the data still tell the signals apart."""
-SLOWEST_RATE = 2.0
+BUILDABLE = 0.2
+"""The least such eigenvalue that real resistors resolve to well within `BOARD_TOLERANCE`."""
+SLOWEST_RATE = 3.0
 """The rate, in each time constant, at which the slowest estimate converges."""
 BOARD_TOLERANCE = 0.02
 
@@ -34,7 +36,7 @@ class Estimate(Answer):
     residual: float
 
     def __str__(self) -> str:
-        return f"A and B within {100 * self.gap:.2g}% of least squares"
+        return f"A and B within {max(100 * self.gap, 1e-6):.3g}% of least squares"
 
 
 class Identification(Problem):
@@ -43,6 +45,9 @@ class Identification(Problem):
     Without `derivatives`, each interval gives one equation: the change of the states against their mean. There the
     inputs are `"held"` at their earlier sample, or `"linear"` between the two. By default those that jump are held.
     `names` names the states, and then the inputs.
+
+    Signals that nearly move together make a valley in the energy too flat for real parts. With `precondition`, the
+    equations of those directions are scaled up before the network is made. That leaves the minimum where it is.
     """
 
     KIND = "identify"
@@ -57,6 +62,7 @@ class Identification(Problem):
         derivatives: ArrayLike | None = None,
         between: str | None = None,
         names: Sequence[str] | None = None,
+        precondition: bool = True,
     ) -> None:
         self.time = real_array(time, "time").ravel()
         self.states = self._samples(states, "states")
@@ -80,6 +86,11 @@ class Identification(Problem):
         self.excitation = float(excitations[0])
         if self.excitation < LEAST_EXCITATION:
             raise InputError(self._unexcited(np.abs(modes[:, 0])))
+        self.precondition = flag(precondition, "precondition")
+        self._lifted = int((excitations < BUILDABLE).sum()) if precondition else 0
+        if self._lifted:
+            lift = modes * np.maximum(BUILDABLE / excitations, 1) @ modes.T
+            self._gram, self._moments = modes * np.maximum(excitations, BUILDABLE) @ modes.T, self._moments @ lift
         fitted = np.linalg.lstsq(scaled, self._slopes)[0].T
         self.least_squares: Floats = fitted / self._lengths
         """`[A, B]` by ordinary least squares, to compare with."""
@@ -122,17 +133,26 @@ class Identification(Problem):
     def size(self) -> int:
         return self.order * len(self.names)
 
+    @property
+    def notes(self) -> tuple[str, ...]:
+        lifted = (
+            f"The data excite {self._lifted} of {len(self.names)} directions weakly (down to {self.excitation:.2g}, "
+            "where 1 is ideal), so their equations were scaled up digitally before the network was made. Noise moves "
+            "the estimates most in those directions."
+        )
+        return (lifted,) if self._lifted else ()
+
     def setup(self, anneal: bool = True) -> Setup:
         """The energy has one minimum, so there is never a ramp."""
-        gain = SLOWEST_RATE / self.excitation
+        gain = SLOWEST_RATE / (BUILDABLE if self._lifted else self.excitation)
 
         def build() -> Network:
             # The leak would pull every estimate towards zero. A self-weight of 1 / gain cancels it.
-            block = np.eye(len(self.names)) / gain - self._gram
+            block = np.eye(len(self.names)) / gain - (self._gram + self._gram.T) / 2
             return Network(np.kron(np.eye(self.order), block) + 0.0, bias=(self._moments / self._ranges).ravel())
 
         circuit = {"sigmoid": "rail", "series": "E192", "two_resistors": True}
-        return Setup(self, build, gain, "linear-clip", rest=12.0, spread=0.0, circuit=circuit)
+        return Setup(self, build, gain, "linear-clip", rest=8.0, spread=0.0, circuit=circuit)
 
     def parameters(self, outputs: Floats) -> Floats:
         """`[A, B]` for one state, or for each row of `outputs`."""
@@ -140,7 +160,9 @@ class Identification(Problem):
 
     def costs(self, outputs: Floats) -> Floats:
         total = np.linalg.norm(self._slopes) or 1.0
-        return np.array([np.linalg.norm(self._regressors @ x.T - self._slopes) for x in self.parameters(outputs)]) / total
+        return (
+            np.array([np.linalg.norm(self._regressors @ x.T - self._slopes) for x in self.parameters(outputs)]) / total
+        )
 
     def _gaps(self, outputs: Floats, reference: Floats) -> Floats:
         return np.linalg.norm(self.parameters(outputs) - reference, axis=(-2, -1)) / (np.linalg.norm(reference) or 1.0)
@@ -154,7 +176,8 @@ class Identification(Problem):
 
     def instance(self) -> dict[str, Any]:
         signals = {"time": self.time, "states": self.states, "inputs": self.inputs if self.inputs.size else None}
-        return {"names": self.names, "between": self.between, **signals, "derivatives": self.derivatives}
+        settings = {"names": self.names, "between": self.between, "precondition": self.precondition}
+        return {**settings, **signals, "derivatives": self.derivatives}
 
     def __str__(self) -> str:
         return f"{len(self.time):,} samples of {', '.join(self.names)}"

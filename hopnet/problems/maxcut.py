@@ -18,7 +18,7 @@ class MaxCut(Spins):
 
     def __init__(self, weights: Any) -> None:
         self.weights = undirected(square(weights, "weights"), "weights")
-        super().__init__(self.weights / 2, np.zeros(self.weights.shape[0]), -self.weights.sum() / 4)
+        super().__init__(self.weights * 0.5, np.zeros(self.weights.shape[0]), -self.weights.sum() / 4)
 
     def value(self, state: Floats) -> float:
         return float(state @ (self.weights @ (1 - state)))

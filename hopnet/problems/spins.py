@@ -2,7 +2,7 @@
 
 import math
 from abc import abstractmethod
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, ClassVar
 
@@ -22,15 +22,16 @@ DENSE_UP_TO = 400
 SPARSE_BELOW = 0.04
 """The share of non-zero weights below which a sparse product is the quicker."""
 MAX_WRITTEN = 64
-
-P = dict(g=3, G=12, f0=-.6, f1=.3, d=.05, T=6, tail=3, rest=1, stride=3, plain=4, sp=.3, hs=.5)
+STEADY_GAIN = 4.0
+ANNEALING_GAIN = 3.0
+CIRCUIT = {"sigmoid": "rail"}
 
 
 def square(values: Any, name: str) -> "csr_array":
     """A square matrix of finite numbers, given dense or as a SciPy sparse one."""
     from scipy.sparse import csr_array, issparse
 
-    given = values if issparse(values) else real_array(values, name)
+    given: Any = values if issparse(values) else real_array(values, name)
     if given.ndim != 2 or given.shape[0] != given.shape[1] or not given.shape[0]:
         raise InputError(f"{name} must be a square matrix, not {' x '.join(map(str, given.shape))}")
     check_size(given.shape[0])
@@ -52,7 +53,7 @@ def off_diagonal(matrix: "csr_array") -> "csr_array":
 def undirected(matrix: "csr_array", name: str) -> "csr_array":
     """The symmetric matrix, with no diagonal, of one that gives each pair once, or both ways with one value."""
     links = off_diagonal(matrix)
-    both = links.multiply(links.T != 0).tocsr()
+    both = links.multiply(links.T.astype(bool)).tocsr()
     clash = abs(both - both.T) > 1e-9 * abs(both)
     if clash.nnz:
         i, j = (int(each[0]) for each in clash.nonzero())
@@ -109,8 +110,9 @@ class Spins(Problem):
     def setup(self, anneal: bool = True) -> Setup:
         least, greatest = self._spectrum
         # In this unit the first mode grows at a gain of 1.
-        unit = max(greatest, P["hs"] * float(np.abs(self._fields).mean())) or 1.0
+        unit = max(greatest, 0.1 * float(np.abs(self._fields).mean())) or 1.0
         weights, thresholds = (self._product / -unit).astype(np.float32), (self._fields / unit).astype(np.float32)
+        biased = bool(thresholds.any())
 
         def field(outputs: Columns) -> Columns:
             fields = weights @ outputs
@@ -118,21 +120,20 @@ class Spins(Problem):
                 fields -= thresholds[:, None]
             return fields
 
-        biased = bool(thresholds.any())
-        length = P["T"] * math.sqrt(self.size)
-        share = P["g"] / P["G"]
-        ramp = Ramp(length + P["tail"], share, P["f0"], P["d"], (Waypoint(length, share, P["f1"]),))
-        return Setup(
-            self,
-            lambda: Network(self._couplings.toarray() / -unit + 0.0, self._fields / unit),
-            gain=P["G"] if anneal else P["plain"],
-            activation="linear-clip",
-            rest=P["rest"] if anneal else 20,
-            spread=P["sp"] / P["g"],
-            ramp=ramp if anneal else None,
-            dynamics=Dynamics(field, -1.0, "linear-clip", -least / unit, P["stride"] if anneal else 1),
-            circuit={"sigmoid": "rail"},
-        )
+        def build() -> Network:
+            return Network(self._couplings.toarray() / -unit + 0.0, self._fields / unit)
+
+        dynamics = Dynamics(field, -1.0, "linear-clip", -least / unit, stride=1.0)
+        steady = Setup(self, build, STEADY_GAIN, "linear-clip", 20.0, 0.1, dynamics=dynamics, circuit=CIRCUIT)
+        if not anneal:
+            return steady
+        # At a low gain, a rising self-feedback lets the modes grow one by one. Then the gain rises, until even the
+        # most weakly coupled neuron decides. Fields would send every run the same way, so they call for more dither.
+        strengths = np.sqrt((self._couplings / unit).power(2).sum(axis=1) + thresholds**2)
+        gain = float(np.clip(4 / strengths.min(initial=1, where=strengths > 0), 12, 300))
+        share, turn = ANNEALING_GAIN / gain, 10 * math.sqrt(self.size)
+        ramp = Ramp(turn + math.sqrt(gain), share, -0.6, 0.05 if biased else 0.003, (Waypoint(turn, share, 0.3),))
+        return replace(steady, gain=gain, rest=2.0, ramp=ramp, dynamics=replace(dynamics, stride=5.0))
 
     def costs(self, outputs: Floats) -> Floats:
         spins = np.where(outputs > 0, 1.0, -1.0)

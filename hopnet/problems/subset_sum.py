@@ -7,15 +7,15 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from hopnet.continuous.annealer import Columns, Dynamics
-from hopnet.continuous.ramp import Ramp
 from hopnet.errors import InputError
 from hopnet.inputs import Floats, real_array
 from hopnet.network import Network, check_size
 from hopnet.problems.base import Problem, Setup
 from hopnet.problems.spins import Assignment
 
-MAX_NUMBERS = 1000
-P = dict(floor=30, G=8, g0=2, T=10, d=.3, sp=.5, stride=30, rest=3,f=0)
+MAX_NUMBERS = 200
+FINEST = 1 / 30
+"""The gain is set to drive a number of this share of the largest to a level."""
 
 
 def sum_network(numbers: Floats, target: float) -> Network:
@@ -52,6 +52,7 @@ class SubsetSum(Problem):
         return len(self.numbers)
 
     def setup(self, anneal: bool = True) -> Setup:
+        """There is never a ramp: the minima have no common shape to anneal towards, and restarts find more."""
         unit = np.abs(self.numbers).max()
         numbers, target = self.numbers / unit, self.target / unit
         column = numbers.astype(np.float32)[:, None]
@@ -59,16 +60,14 @@ class SubsetSum(Problem):
         def field(outputs: Columns) -> Columns:
             return column * (column * (outputs - 0.5) + (float(target) - column.T @ outputs))
 
-        gain = P["G"] / max(np.abs(numbers[numbers != 0]).min(), 1 / P["floor"]) ** 2
         return Setup(
             self,
             lambda: sum_network(numbers, target),
-            gain=gain,
+            gain=8 / max(float(np.abs(numbers[numbers != 0]).min()), FINEST) ** 2,
             activation="tanh",
-            rest=P["rest"] if anneal else 10,
-            spread=P["sp"],
-            ramp=Ramp(P["T"], min(P["g0"] / gain, 1), P["f"], P["d"]) if anneal else None,
-            dynamics=Dynamics(field, 0.0, "tanh", float(numbers @ numbers), P["stride"]),
+            rest=8.0,
+            spread=0.5,
+            dynamics=Dynamics(field, 0.0, "tanh", float(numbers @ numbers), stride=30.0),
             circuit={"two_resistors": True},
         )
 

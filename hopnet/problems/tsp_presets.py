@@ -1,4 +1,4 @@
-"""The constants of the salesman's network."""
+"""The constants of the salesman's network: a default that chooses its own, and Hopfield and Tank's."""
 
 import math
 from collections.abc import Callable
@@ -11,49 +11,91 @@ from hopnet.inputs import Floats
 from hopnet.problems.base import Problem, Setup
 from hopnet.problems.tsp_energy import TourEnergy
 
-P = dict(A=2.05, res=60, lo=300, hi=2000, f=(-2, -1, -.5, -.2, .1), W=8, q=.6, d=.03, dp=1, floor=.003, tail=3, stride=20, red=3, plain_g=12, plain_f=1, plain_s=.5, fs=.25,nmin=25, stiff=1)
-
-
-def reduced(distances: Floats) -> Floats:
-    apart = ~np.eye(len(distances), dtype=bool)
-    least, most = distances[apart].min(), distances[apart].max()
-    if least == most:
-        return np.zeros_like(distances)
-    d = np.where(apart, distances - least + np.clip(least, 0, (most - least) / 4), np.inf)
-    nearest = np.minimum(d, d.T).min(axis=1)
-    usual = P["red"] * np.median(np.sort(d, axis=1)[:, 1])
-    for city in np.argsort(-nearest):
-        excess = max(min(d[city].min(), d[:, city].min()) - usual, 0)
-        d[city] -= excess
-        d[:, city] -= excess
-    d[~apart] = 0
-    return d / (d.max() or 1)
+PENALTY = 2.05
+"""Leaving a city out saves two distances at most, so above 2 the least energy is a valid tour."""
+FEEDBACKS = (-2.0, -1.0, -0.5, -0.2, 0.1)
+"""The self-feedback on the way up, beyond that of the penalties. Below zero it keeps the cities spread over stops."""
+DITHER = 0.03
+LAST_DITHER = 0.001
+"""Enough to part two cities that would otherwise share two stops for ever."""
+WORK = 65_000
+"""The integral of the gain over the ramp, which the cost of simulating it follows."""
+LEGS = 16
 
 
 def default(problem: Problem, distances: Floats, anneal: bool) -> Setup:
-    d, count, A = reduced(distances), len(distances), P["A"]
-    even = (d + d.T) / 2
+    """`E = PENALTY / 2 (sum of (row sum - 1)^2 + sum of (column sum - 1)^2) + length`, on the corners.
+
+    A self-weight `own` adds `own / 2 sum of v (1 - v)`, which is zero there.
+    """
+    reduced, count = _reduced(distances), len(distances)
+    even = (reduced + reduced.T) / 2
+    spacing = max(float(np.sort(even, axis=1)[:, 1:3].mean()), 0.015)
+    # Annealing ends with no weight on the diagonal, where every tour is stable. A softer diagonal chooses better among
+    # the tours when nothing is ramped.
+    own, gain = (2 * PENALTY, max(30 / spacing, 100)) if anneal else (PENALTY, 6 / spacing)
+    energy = TourEnergy(reduced, line=PENALTY, own=own, bias=2 * PENALTY - own / 2)
+    ramp = _ramp(even, gain) if anneal else None
+    first = gain * ramp.gain_share if ramp else gain
+    return Setup(
+        problem,
+        energy.network,
+        gain,
+        "tanh",
+        rest=3.0 if anneal else 15.0,
+        spread=0.5 / first,
+        level=-math.log(count - 1) / first,
+        ramp=ramp,
+        # Rows and columns each sum to about 1, and so do their slopes, whatever the number of cities.
+        dynamics=Dynamics(energy.field, 0.0, "tanh", 4 * (2 * PENALTY + 1), stride=120.0 if anneal else 2.0),
+    )
+
+
+def _reduced(distances: Floats) -> Floats:
+    """Distances from 0 to 1 that rank the tours as the given ones do, less what every tour must pay."""
+    apart = ~np.eye(len(distances), dtype=bool)
+    least, most = distances[apart].min(), distances[apart].max()
+    reduced = np.where(apart, distances - least + np.clip(least, 0, (most - least) / 4), np.inf)
+    # A remote city would set the scale, and leave the others too close together to tell apart.
+    usual = np.median(np.sort(reduced, axis=1)[:, 1])
+    for city in np.argsort(-np.minimum(reduced, reduced.T).min(axis=1), kind="stable"):
+        excess = max(min(reduced[city].min(), reduced[:, city].min()) - usual, 0)
+        reduced[city] -= excess
+        reduced[:, city] -= excess
+    reduced[~apart] = 0
+    return reduced / (reduced.max() or 1)
+
+
+def _ramp(even: Floats, gain: float) -> Ramp:
+    """From just below the gain at which a ring first forms, through ever finer detail, to a sharp decision."""
+    count = len(even)
     centring = np.eye(count) - 1 / count
-    growth = max(2 * np.linalg.eigvalsh(-centring @ even @ centring)[-1] * math.cos(2 * math.pi / max(count, 5)), 0.3)
-    near = np.sort(even, axis=1)[:, 1:3].mean()
-    if not anneal:
-        own, gain = P["plain_f"], P["plain_g"] / max(near, .01)
-        energy = TourEnergy(d, A, own, 2 * A - own / 2)
-        return Setup(problem, energy.network, gain, "tanh", 15, P["plain_s"] / gain, -math.log(count - 1) / gain, None, Dynamics(energy.field, 0, "tanh", 4 * (2 * A + 1), 2))
-    energy = TourEnergy(d, A, 2 * A, A)
-    f = np.array(P["f"]) * min(1, P["fs"] * growth / 2)
-    f[-1] = P["f"][-1]
-    first = 0.8 * count / (growth + f[0])
-    last = max(float(np.clip(P["res"] / max(near, 1e-9), P["lo"], P["hi"])), 2 * first)
-    p = np.linspace(0, 1, 17)
-    gains = first * (last / first) ** p
-    mid = np.sqrt(gains[1:] * gains[:-1])
-    legs = mid ** -P["q"]
-    legs *= P["W"] * 52 * max(count, P["nmin"]) / (legs @ mid)
-    times = np.append(0, legs.cumsum())
-    pts = [Waypoint(t, min(g / last, 1), ff - 2 * A, dd) for t, g, ff, dd in zip(times, gains, np.interp(p, np.linspace(0, 1, len(f)), f), P["d"] * (1 - p) ** P["dp"] + P["floor"])]
-    ramp = Ramp(times[-1] + P["tail"], *pts[0][1:], via=tuple(pts[1:]))
-    return Setup(problem, energy.network, last, "tanh", 2, 1 / first, -math.log(count - 1) / first, ramp, Dynamics(energy.field, 0, "tanh", 4 * (2 * A + 1)*P["stiff"], P["stride"]))
+    widest = np.linalg.eigvalsh(-centring @ even @ centring)[-1]
+    growth = max(2 * widest * math.cos(2 * math.pi / max(count, 5)), 0.3)
+    way = np.linspace(0, 1, LEGS + 1)
+    feedbacks = np.interp(way, np.linspace(0, 1, len(FEEDBACKS)), FEEDBACKS)
+    feedbacks[feedbacks < 0] *= min(1, growth / 8)
+    gains = np.geomspace(min(0.8 * count / (growth + feedbacks[0]), gain / 2), gain, LEGS + 1)
+    # Low gains get most of the time. There a ring that winds once must win over those that wind twice, by a hair.
+    middles = np.sqrt(gains[1:] * gains[:-1])
+    legs = middles**-0.6
+    times = np.append(0, np.cumsum(legs * WORK * min(1, (count / 16) ** 3) / (legs @ middles)))
+    controls = (times, gains / gain, feedbacks - 2 * PENALTY, DITHER * (1 - way) + LAST_DITHER)
+    first, *via = (Waypoint(*point) for point in np.column_stack(controls).tolist())
+    return Ramp(float(times[-1]) + 3, first.gain_share, first.feedback, first.dither, tuple(via))
 
 
-PRESETS: dict[str, Callable[[Problem, Floats, bool], Setup]] = {"default": default}
+def classic(problem: Problem, distances: Floats, anneal: bool) -> Setup:
+    """`A = B = D = 500`, `C = 200`, `n' = 1.5 n` and `v = (1 + tanh(u / 0.02)) / 2`, from `v = 1 / n`, with no ramp.
+
+    The constants are for cities in the unit square. Distances on another scale are divided by the longest.
+    """
+    count, longest, gain = len(distances), float(np.abs(distances).max()), 2 / 0.02
+    scaled = distances if 0.5 <= longest <= math.sqrt(2) else distances / (longest or 1)
+    energy = TourEnergy(500 * scaled, line=500.0, own=1000.0, bias=200 * 1.5 * count, total=200.0)
+    stiffness = 4 * (200 * 1.5 * count + 2000)
+    dynamics = Dynamics(energy.field, 0.0, "tanh", stiffness, stride=0.001)
+    return Setup(problem, energy.network, gain, "tanh", 0.1, 0.002, -math.log(count - 1) / gain, dynamics=dynamics)
+
+
+PRESETS: dict[str, Callable[[Problem, Floats, bool], Setup]] = {"default": default, "classic": classic}

@@ -90,6 +90,8 @@ def account(result: Comparison) -> list[str]:
             "This run grazes a saddle or is chaotic: a change of one part in a million moves the equation's own "
             "solution, so the gap says little about the circuit."
         )
+    if ode.answer is not None:  # a problem's neurons need not reach the corners
+        return [*lines, f"The equation {where(ode)}."]
     reasons = causes(result.ode, result.circuit, obstacles(result.ode))
     if result.same_end("ode") and result.same_end("discrete"):
         return [*lines, "The equation and the discrete network end in the same state.", *reasons]

@@ -11,6 +11,7 @@ import numpy as np
 from hopnet.files.designs import Design
 from hopnet.files.output import write_folder
 from hopnet.files.saving import design_text
+from hopnet.problems.base import ProblemNetwork
 from hopnet.report.run import stamp
 from hopnet.studies.yields import Share, Yield
 
@@ -37,6 +38,8 @@ class YieldReport:
         if trials.u0 is None:
             which = "every pattern" if trials.every_pattern else "its pattern"
             test = f"recalls {which} from a cue with {trials.damage} bit{'s' * (trials.damage != 1)} wrong"
+        elif isinstance(trials.board.network, ProblemNetwork):
+            test = "gives as good an answer as the ideal equation does"
         else:
             test = f"recalls pattern {names[0]} from the cue" if names else "ends where the ideal equation does"
         lines = [

@@ -81,10 +81,10 @@ class Solution:
 
     @property
     def notes(self) -> tuple[str, ...]:
-        """What a builder should know about the circuit that ran."""
+        """What a reader should know about the problem, and about any circuit that ran."""
         if self.board is None:
-            return ()
-        return (*self.board.notes, *([self.setup.ramp.caveat] if self.setup.ramp else []))
+            return self.problem.notes
+        return (*self.problem.notes, *self.board.notes, *([self.setup.ramp.caveat] if self.setup.ramp else []))
 
     def plot(self, figure: "Figure | None" = None) -> "Figure":
         """Draw the best answer, on `figure` or on a new one."""

@@ -3,7 +3,9 @@
 import itertools
 
 import numpy as np
+from scipy.linalg import lstsq
 from scipy.optimize import Bounds, LinearConstraint, milp
+from scipy.signal import lsim
 from scipy.sparse.csgraph import connected_components
 from scipy.spatial.distance import cdist
 
@@ -64,3 +66,27 @@ def random_graph(random, size, density=0.5):
 def largest_cut(weights):
     sides = corners(len(weights))
     return float(((sides @ weights) * (1 - sides)).sum(axis=1).max())
+
+
+SYSTEMS = {
+    "second order": (np.array([[0, 1], [-4, -0.8]]), np.array([[0], [2.0]])),
+    # Two masses in a chain of springs and dampers, with a force on the first.
+    "fourth order": (
+        np.array([[0, 1, 0, 0], [-5, -0.6, 2, 0.2], [0, 0, 0, 1], [1, 0.1, -1, -0.3]]),
+        np.array([[0], [1.0], [0], [0]]),
+    ),
+}
+
+
+def record(a, b, noise=0.0, seed=0, samples=1500, step=0.02):
+    """The exact response to random steps: time, states and inputs. `noise` is a share of each state's deviation."""
+    random, time = np.random.default_rng(seed), step * np.arange(samples)
+    inputs = np.repeat(random.normal(size=(samples // 40 + 1, b.shape[1])), 40, axis=0)[:samples]
+    states = lsim((a, b, np.eye(len(a)), np.zeros_like(b)), inputs, time, interp=False)[2]
+    return time, states + noise * states.std(axis=0) * random.normal(size=states.shape), inputs
+
+
+def least_squares(time, states, inputs):
+    """[A, B] from the change of the states in each interval, with the inputs held."""
+    regressors = np.hstack([(states[1:] + states[:-1]) / 2, inputs[:-1]])
+    return lstsq(regressors, np.diff(states, axis=0) / np.diff(time)[:, None])[0].T
