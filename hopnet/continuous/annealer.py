@@ -9,7 +9,7 @@ import math
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cache
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -86,17 +86,22 @@ def _steps(
 ) -> Iterator[tuple[float, int, float, float, float]]:
     """Each step's length and stages, with the sigmoid's steepness, the feedback and the dither that hold during it."""
     half, time = (1 - dynamics.low) / 2, 0.0
-    for _ in range(MAX_STEPS):
+
+    def limits(share: Any, feedback: Any) -> tuple[Any, Any]:
+        """The fastest rate of decay, and the longest step."""
+        fastest = 1 + gain * share * half**2 * (dynamics.stiffness + np.maximum(-feedback, 0))
+        longest = np.minimum(dynamics.stride / (gain * share), _scheme(MAX_STAGES)[1] / fastest)
+        return fastest, np.minimum(longest, LONGEST_STEP) / refinement
+
+    if duration * np.mean(1 / limits(*ramp.at(np.linspace(0, duration, 1000))[:2])[1]) > MAX_STEPS:
+        raise InputError(f"this run would take more than {MAX_STEPS:,} steps; lower the gain or the effort")
+    while time < duration * (1 - 1e-12):
         share, feedback, dither = map(float, ramp.at(time))
-        fastest = 1 + gain * share * half**2 * (dynamics.stiffness + max(-feedback, 0))
-        length = min(LONGEST_STEP, dynamics.stride / (gain * share), _scheme(MAX_STAGES)[1] / fastest) / refinement
-        length = min(length, duration - time)
+        fastest, longest = map(float, limits(share, feedback))
+        length = min(longest, duration - time)
         stages = next((count for count in range(1, MAX_STAGES) if _scheme(count)[1] >= length * fastest), MAX_STAGES)
         yield length, stages, gain * share * half, feedback, dither
         time += length
-        if time >= duration * (1 - 1e-12):
-            return
-    raise InputError(f"this run would take more than {MAX_STEPS:,} steps; lower the gain or the effort")
 
 
 @cache

@@ -62,6 +62,8 @@ def _heading(source: Source) -> tuple[int | None, int | None, bool]:
     """Take out a heading that counts the variables and the entries. The flag says that each entry stands for two."""
     if source.text is None:
         return None, None, False
+    # NetworkX writes each edge's attributes as a dictionary.
+    source.text = re.sub(r"\{(?:.*['\"]weight['\"]: *([^,}]+))?.*\}", lambda found: found[1] or "1", source.text)
     if market := re.match(r"\s*%%MatrixMarket\s+matrix\s+coordinate\s+\w+\s+(general|symmetric)", source.text, re.I):
         sizes = source.take(r"^\s*(\d+)[ \t]+\1[ \t]+(\d+)[ \t]*$")
         if sizes is None:

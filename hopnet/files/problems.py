@@ -3,6 +3,7 @@
 import inspect
 import re
 from collections.abc import Callable, Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -38,7 +39,11 @@ def _read_subset_sum(source: Source, target: float | None = None) -> SubsetSum:
         if written is None:
             raise InputError("it gives no target; add a line such as 'target 42', or give --target")
         target = float(source.reader.parse(written.strip('",; \t'), "its target", lambda x: x.size == 1).values[0, 0])
-    values = source.table(lambda values: 1 in values.shape).values
+    table = source.table(lambda values: 1 in values.shape)
+    if "," in "".join(table.headers) and source.reader.decimal is None:  # then 1,3 is an item's number and its size
+        source.reader = replace(source.reader, decimal="point")
+        table = source.table(lambda values: 1 in values.shape)
+    values = table.values
     if 1 not in values.shape:
         raise InputError(f"it has {len(values)} rows of {values.shape[1]} numbers; give one row, or one column")
     return SubsetSum(np.ravel(values), target)

@@ -41,7 +41,7 @@ class Converter(Problem):
         if given.size != 1 or not -1 <= given[0] <= 2**self.bits:
             raise InputError(f"{self.bits} bits convert one signal from -1 to {2**self.bits}, not {signal}; scale it")
         self.signal = float(given[0])
-        self._powers: Floats = 2.0 ** np.arange(self.bits)
+        self._powers: Floats = np.exp2(np.arange(self.bits))
 
     @property
     def size(self) -> int:

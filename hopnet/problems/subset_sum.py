@@ -46,6 +46,8 @@ class SubsetSum(Problem):
             raise InputError("give a list of numbers that are not all zero, and one target")
         check_size(self.size, MAX_NUMBERS, "subset sum", "give fewer numbers")
         self.target = float(wanted.item())
+        if abs(self.target) > 100 * (total := np.abs(self.numbers).sum()):
+            raise InputError(f"the target {self.target:g} is far beyond all the numbers together, {total:g}; check it")
 
     @property
     def size(self) -> int:

@@ -15,9 +15,6 @@ PENALTY = 2.05
 """Leaving a city out saves two distances at most, so above 2 the least energy is a valid tour."""
 FEEDBACKS = (-2.0, -1.0, -0.5, -0.2, 0.1)
 """The self-feedback on the way up, beyond that of the penalties. Below zero it keeps the cities spread over stops."""
-DITHER = 0.03
-LAST_DITHER = 0.001
-"""Enough to part two cities that would otherwise share two stops for ever."""
 WORK = 65_000
 """The integral of the gain over the ramp, which the cost of simulating it follows."""
 LEGS = 16
@@ -35,7 +32,7 @@ def default(problem: Problem, distances: Floats, anneal: bool) -> Setup:
     # the tours when nothing is ramped.
     own, gain = (2 * PENALTY, max(30 / spacing, 100)) if anneal else (PENALTY, 6 / spacing)
     energy = TourEnergy(reduced, line=PENALTY, own=own, bias=2 * PENALTY - own / 2)
-    ramp = _ramp(even, gain) if anneal else None
+    ramp = _ramp(even, spacing, gain) if anneal else None
     first = gain * ramp.gain_share if ramp else gain
     return Setup(
         problem,
@@ -47,7 +44,7 @@ def default(problem: Problem, distances: Floats, anneal: bool) -> Setup:
         level=-math.log(count - 1) / first,
         ramp=ramp,
         # Rows and columns each sum to about 1, and so do their slopes, whatever the number of cities.
-        dynamics=Dynamics(energy.field, 0.0, "tanh", 4 * (2 * PENALTY + 1), stride=120.0 if anneal else 2.0),
+        dynamics=Dynamics(energy.field, 0.0, "tanh", 4 * (2 * PENALTY + 1), stride=150.0 if anneal else 2.0),
     )
 
 
@@ -66,8 +63,11 @@ def _reduced(distances: Floats) -> Floats:
     return reduced / (reduced.max() or 1)
 
 
-def _ramp(even: Floats, gain: float) -> Ramp:
-    """From just below the gain at which a ring first forms, through ever finer detail, to a sharp decision."""
+def _ramp(even: Floats, spacing: float, gain: float) -> Ramp:
+    """From just below the gain at which a ring first forms, through ever finer detail, to a sharp decision.
+
+    `spacing` is the usual distance from a city to its nearest neighbours.
+    """
     count = len(even)
     centring = np.eye(count) - 1 / count
     widest = np.linalg.eigvalsh(-centring @ even @ centring)[-1]
@@ -75,12 +75,15 @@ def _ramp(even: Floats, gain: float) -> Ramp:
     way = np.linspace(0, 1, LEGS + 1)
     feedbacks = np.interp(way, np.linspace(0, 1, len(FEEDBACKS)), FEEDBACKS)
     feedbacks[feedbacks < 0] *= min(1, growth / 8)
+    feedbacks += spacing * way  # cities that lie far apart need more to leave a shared stop
+    # The dither makes the runs differ. What is left of it at the end parts cities that would tie.
+    dithers = (0.01 + 0.5 * spacing) * (1 - way) + 0.001 + 0.03 * spacing
     gains = np.geomspace(min(0.8 * count / (growth + feedbacks[0]), gain / 2), gain, LEGS + 1)
     # Low gains get most of the time. There a ring that winds once must win over those that wind twice, by a hair.
     middles = np.sqrt(gains[1:] * gains[:-1])
     legs = middles**-0.6
     times = np.append(0, np.cumsum(legs * WORK * min(1, (count / 16) ** 3) / (legs @ middles)))
-    controls = (times, gains / gain, feedbacks - 2 * PENALTY, DITHER * (1 - way) + LAST_DITHER)
+    controls = (times, gains / gain, feedbacks - 2 * PENALTY, dithers)
     first, *via = (Waypoint(*point) for point in np.column_stack(controls).tolist())
     return Ramp(float(times[-1]) + 3, first.gain_share, first.feedback, first.dither, tuple(via))
 

@@ -75,6 +75,8 @@ SYSTEMS = {
         np.array([[0, 1, 0, 0], [-5, -0.6, 2, 0.2], [0, 0, 0, 1], [1, 0.1, -1, -0.3]]),
         np.array([[0], [1.0], [0], [0]]),
     ),
+    # One input drives four similar lags, so the states nearly move together.
+    "close poles": (-np.diag([1.0, 2, 3, 4]) + 0.5 * np.eye(4, k=1), np.ones((4, 1))),
 }
 
 
