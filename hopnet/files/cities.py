@@ -18,7 +18,9 @@ _INDEX = re.compile(r"id|index|city|node|name|n[or]?\.?|number|#", re.IGNORECASE
 
 
 def read_cities(source: Source, preset: str = "default") -> TSP:
-    if source.text is not None and (SIGNATURE.search(source.text) or Path(source.name).suffix in (".tsp", ".atsp")):
+    if source.text is not None and (
+        SIGNATURE.search(source.text) or Path(source.name).suffix.lower() in (".tsp", ".atsp")
+    ):
         points, distances = parse_tsplib(source.text)
         return TSP(points, distances=distances, preset=preset)
     count = source.take(r"\A\s*(\d+)[ \t\r,;]*$")
@@ -35,8 +37,7 @@ def read_cities(source: Source, preset: str = "default") -> TSP:
             raise InputError("a latitude lies beyond 90 degrees; check which column is which")
         return TSP(points[:, ::-1], distances=EARTH_KM * central_angles(*np.radians(points).T), preset=preset)
     for each in (table, *table.without_counters()):
-        if _is_matrix(each.values):
-            matrix = each.square()
+        if _is_matrix(matrix := each.square()):
             one_sided = not (np.triu(matrix, 1).any() and np.tril(matrix, -1).any())
             return TSP(distances=matrix + matrix.T if one_sided else matrix, preset=preset)
     points, headers = table.values, table.headers
@@ -59,6 +60,6 @@ def _named(table: Table, axes: tuple[str, ...]) -> Floats | None:
     """The columns that are headed by these names, if each is there once and the table is no matrix."""
     patterns = [re.compile(rf"(?<![a-z])({axis})(?![a-z])", re.IGNORECASE) for axis in axes]
     found = [[k for k, header in enumerate(table.headers) if pattern.search(header)] for pattern in patterns]
-    if any(len(columns) != 1 for columns in found) or _is_matrix(table.values):
+    if any(len(columns) != 1 for columns in found) or _is_matrix(table.square()):
         return None
     return table.values[:, [columns[0] for columns in found]]

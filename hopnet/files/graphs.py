@@ -20,7 +20,8 @@ _FIRST_NUMBERS = re.compile(
 )
 _DATA_LINE = re.compile(rf"^{_GAP}*[-+.\d].*", re.MULTILINE)
 _WEIGHT = re.compile(r"w|weights?|values?|costs?|q|coupling|coefficient|bias", re.IGNORECASE)
-_END = re.compile(r"i|u|from|source|src|row|(node|vertex)[ _]?[1a]", re.IGNORECASE)
+_STOP = re.compile(r"j|v|to|target|dst|col(umn)?|(node|vertex)[ _]?[2b]", re.IGNORECASE)
+_START = re.compile(r"i|u|from|source|src|row|(node|vertex)[ _]?[1a]", re.IGNORECASE)
 
 
 def read_matrix(source: Source, layout: str | None = None, loops: bool = True) -> "csr_array":
@@ -80,12 +81,11 @@ def _heading(source: Source) -> tuple[int | None, int | None, bool]:
         return None, None, False
     size, count = int(first[1]), int(first[2])
     rest = _DATA_LINE.findall(source.text, first.end())
-    cells = [re.findall(r"[^\s,;\"]+", line) for line in rest]
-    # Above a list without weights, two numbers are a heading only if they are right.
-    unweighted = all(len(row) == 2 for row in cells[:3])
-    if not rest or (
-        unweighted and (len(rest) != count or any(not x.isdecimal() or int(x) > size for row in cells for x in row))
-    ):
+    rows = [re.findall(r"[^\s,;\"]+", line) for line in rest[:1000]]
+    in_range = all(cell.isdecimal() and int(cell) <= size for row in rows for cell in row[:2])
+    # Above a list without weights, two numbers are a heading only if both are right. Elsewhere one is enough.
+    needed = all if all(len(row) == 2 for row in rows) else any
+    if not rest or not needed([in_range, len(rest) == count]):
         return None, None, False
     source.blank(first)
     return size, count, False
@@ -98,7 +98,7 @@ def _is_list(values: Floats) -> bool:
 def _prefers_list(table: Table, loops: bool) -> bool:
     """Whether a square table that could be a list is one."""
     values = table.values
-    if table.headers and (_END.fullmatch(table.headers[0]) or _WEIGHT.fullmatch(table.headers[-1])):
+    if table.headers and (_START.fullmatch(table.headers[0]) or _WEIGHT.fullmatch(table.headers[-1])):
         return True
     if table.labels or len(np.unique(values[:, :2], axis=0)) < len(values):
         return False
@@ -120,8 +120,14 @@ def _named_ends(table: Table) -> tuple[Indices, Floats]:
 
 def _numbered_ends(table: Table, size: int | None) -> tuple[Indices, Floats]:
     values = table.values
-    if values.shape[1] == 3 and (heads := [k for k, name in enumerate(table.headers) if _WEIGHT.fullmatch(name)]):
-        values = values[:, [k for k in range(3) if k != heads[-1]] + heads[-1:]]
+    starts, stops, weights = (
+        [k for k, name in enumerate(table.headers) if word.fullmatch(name)] for word in (_START, _STOP, _WEIGHT)
+    )
+    if len(starts) == len(stops) == 1:
+        # A column of any other name is the weight, unless it is the first and only counts the rows.
+        others = [k for k in range(values.shape[1]) if k not in starts + stops]
+        others = [k for k in others if k or (np.diff(values[:, 0]) != 1).any()]
+        values = values[:, starts + stops + (weights or others)]
     if not _is_list(values):
         raise InputError(
             f"it has {len(values):,} rows of {values.shape[1]} numbers; give a square matrix, or a row 'i j value' for "

@@ -22,6 +22,7 @@ from hopnet.problems.ising import Ising
 from hopnet.problems.maxcut import MaxCut
 from hopnet.problems.qubo import QUBO
 from hopnet.problems.subset_sum import SubsetSum
+from hopnet.units import quantity
 
 _LONE = r"[ \t\"]*[-+]?\d+(?:\.\d+)?[ \t\",;]*"
 _ROW = r"[^\n]*\d[\"]?[ \t,;]+[\"]?[-+]?\d+[\"]?[ \t,;]+[^\n]*\d[^\n]*"
@@ -38,7 +39,8 @@ def _read_subset_sum(source: Source, target: float | None = None) -> SubsetSum:
     if target is None:
         if written is None:
             raise InputError("it gives no target; add a line such as 'target 42', or give --target")
-        target = float(source.reader.parse(written.strip('",; \t'), "its target", lambda x: x.size == 1).values[0, 0])
+        target = quantity(written.strip('",; \t'), "its target")
+    source.text = source.text and re.sub(r"(?m)[,;]+$", "", source.text)  # the cells beside the target's are empty
     table = source.table(lambda values: 1 in values.shape)
     if "," in "".join(table.headers) and source.reader.decimal is None:  # then 1,3 is an item's number and its size
         source.reader = replace(source.reader, decimal="point")

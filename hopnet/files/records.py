@@ -39,6 +39,8 @@ def read_record(
     signals = [k for k in range(count) if k > clock or (k < clock and (np.diff(table.values[:, k]) != 1).any())]
     rates = {k: j for k in signals for j in signals if _is_rate(names[j], names[k])}
     signals = [k for k in signals if k not in rates.values()]
+    if all(_STATE.fullmatch(names[k]) or _INPUT.fullmatch(names[k]) for k in signals) and inputs is None:
+        signals.sort(key=lambda k: int(re.sub(r"\D", "", names[k]) or 0))
     if inputs is None:
         driving = [k for k in signals if _INPUT.fullmatch(names[k])]
         if not driving and not all(_STATE.fullmatch(names[k]) for k in signals):

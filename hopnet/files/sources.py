@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 
 from hopnet.files.containers import ARRAYS, WORKBOOKS
@@ -11,6 +12,7 @@ from hopnet.files.text import read_text
 from hopnet.inputs import Floats
 
 MAX_PROBLEM_BYTES = 64 * 2**20
+_TOTAL = re.compile(r"(grand )?(totals?|sum):?", re.IGNORECASE)
 
 
 class Source:
@@ -33,6 +35,13 @@ class Source:
         self.text = found.string[: found.start()] + "\n" * found[0].count("\n") + found.string[found.end() :]
 
     def table(self, fits: Callable[[Floats], bool] = lambda _: True) -> Table:
-        if self.text is None:
-            return self.reader.table(self._given, fits)
-        return self.reader.parse(self.text, self.name, fits)
+        """What is left, less a spreadsheet's last row of totals."""
+        table = (
+            self.reader.table(self._given, fits) if self.text is None else self.reader.parse(self.text, self.name, fits)
+        )
+        if table.heads and not any(table.headers):  # pandas leaves the column of its index unnamed
+            table = replace(table, headers=table.heads[-1])
+        if len(table.values) > 1 and any(_TOTAL.fullmatch(words[-1]) for _, words in table.labels):
+            labels = tuple((header, words[:-1]) for header, words in table.labels)
+            return replace(table, values=table.values[:-1], labels=labels)
+        return table

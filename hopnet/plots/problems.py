@@ -133,7 +133,7 @@ def transfer_curve(conversion: "Conversion", figure: Figure | None = None) -> Fi
     )
     axes.stairs(np.arange(count), np.arange(count + 1) - 0.5, baseline=None, color=GREY, label="nearest code", zorder=2)
     signals, false = np.broadcast_to(conversion.signals[:, None], conversion.codes.shape), conversion.false
-    axes.plot(signals[~false], conversion.codes[~false], "o", color=BLUE, markersize=3.5, label="runs that reach it")
+    axes.plot(signals[~false], conversion.codes[~false], "o", color=BLUE, markersize=3.5, label="runs that are right")
     axes.plot(signals[false], conversion.codes[false], "x", color=RED, markersize=5, label="runs in a false minimum")
     axes.yaxis.set_major_locator(MaxNLocator(integer=True))
     axes.legend(frameon=False, loc="upper left")

@@ -28,12 +28,16 @@ BOARD_TOLERANCE = 0.02
 
 @dataclass(frozen=True, eq=False)
 class Estimate(Answer):
-    """A and B; their `gap` to the least-squares ones; and the share of dx/dt, by RMS, that they leave unexplained."""
+    """A and B; their `gap` to the least-squares ones; and the share of dx/dt, by RMS, that they leave unexplained.
+
+    `names` are those of the states and then the inputs, in the order of the columns.
+    """
 
     A: Floats
     B: Floats
     gap: float
     residual: float
+    names: tuple[str, ...]
 
     def __str__(self) -> str:
         return f"A and B within {max(100 * self.gap, 1e-6):.3g}% of least squares"
@@ -172,7 +176,8 @@ class Identification(Problem):
 
     def decode(self, outputs: Floats) -> Estimate:
         a, b = np.split(self.parameters(outputs), [self.order], axis=1)
-        return Estimate(a, b, float(self._gaps(outputs, self.least_squares)), float(self.costs(outputs[None])[0]))
+        gap = float(self._gaps(outputs, self.least_squares))
+        return Estimate(a, b, gap, float(self.costs(outputs[None])[0]), self.names)
 
     def instance(self) -> dict[str, Any]:
         signals = {"time": self.time, "states": self.states, "inputs": self.inputs if self.inputs.size else None}

@@ -70,6 +70,8 @@ def test_tsplib_formats(read, layout, values):
         "0,0\n3,0\n3,4.5\n",
         "3\n0 0\n3 0\n3 4.5\n",
         "city;x;y\nA;0;0\nB;3;0\nC;3;4,5\n",
+        "city,x,y\nA,0,0\nB,3,0\nC,3,4.5\nTotal,6,4.5\n",
+        ",C,A,B\nA,5.408326913195984,0,3\nB,4.5,3,0\nC,0,5.408326913195984,4.5\n",
         "1 0 0\n2 3 0\n3 3 4.5\n",
         "id,east,north\n17,0,0\n4,3,0\n9,3,4.5\n",
         "people,Y (km),X (km)\n500,0,0\n20,0,3\n7,4.5,3\n",
@@ -97,6 +99,7 @@ def test_latitudes_give_kilometres(read):
         "1 2\n2 1\n2 3\n3 2\n3 4\n4 3\n1 3\n3 1\n",
         "0 1 {}\n1 2 {}\n2 3 {}\n0 2 {'weight': 1}\n",
         "weight,source,target\n1,1,2\n1,2,3\n1,3,4\n1,1,3\n",
+        ",source,target\n0,1,2\n1,2,3\n2,3,4\n3,1,3\n",
         "from,to,weight\nann,bob,1\nbob,cy,1\ncy,di,1\nann,cy,1\n",
         "c 2 triangles? no\np edge 4 4\ne 1 2\ne 2 3\ne 3 4\ne 1 3\n",
         "0,1,1,0\n1,0,1,0\n1,1,0,1\n0,0,1,0\n",
@@ -139,6 +142,7 @@ def test_matrix_market_and_arrays(folder):
         ("3,5,8,13\n", 16),
         ("target: 16\n3\n5\n8\n13\n", None),
         ("3 5 8 13\nTarget = 16\n", None),
+        ("Sizes,\ntarget,16\n3,\n5,\n8,\n13,\n,\n", None),
         ("16\n3, 5, 8, 13\n", None),
         ("3 5 8 13\n16\n", None),
         ("target 99\nitem,size\n1,3\n2,5\n3,8\n4,13\n", 16),
@@ -174,6 +178,12 @@ def test_records(read, header, columns, settings):
     )
 
 
+def test_numbered_states_are_taken_in_their_order(read):
+    problem = read("identify", record("t,x2,u,x1", "t junk u x"))
+    assert problem.names == ("x1", "x2", "u")
+    assert problem.states[-1].tolist() == [np.sin(6), 9]
+
+
 @pytest.mark.parametrize(
     ("kind", "text", "message"),
     [
@@ -190,6 +200,8 @@ def test_records(read, header, columns, settings):
         ("maxcut", "1 2\n2 3\n1 2\n", "comes again"),
         ("maxcut", "1 2\n2 3\n3 99999999999999999999\n", "more than the 10,000"),
         ("maxcut", "1.5 2\n2 3\n3 1\n", "whole numbers"),
+        ("maxcut", "i,j,w\n1,2,\n2,3,1\n3,4,1\n4,5,2\n", "line 2, column 3 is empty"),
+        ("subset-sum", "target 1,216\n3\n5\n", "its target"),
         ("maxcut", "", "no numbers"),
         ("qubo", "1 1 -1\n1 2 2\n2 2 -3\n", "--layout"),
         ("subset-sum", "3\n5\n8\n", "gives no target"),

@@ -84,7 +84,7 @@ def record(a, b, noise=0.0, seed=0, samples=1500, step=0.02):
     """The exact response to random steps: time, states and inputs. `noise` is a share of each state's deviation."""
     random, time = np.random.default_rng(seed), step * np.arange(samples)
     inputs = np.repeat(random.normal(size=(samples // 40 + 1, b.shape[1])), 40, axis=0)[:samples]
-    states = lsim((a, b, np.eye(len(a)), np.zeros_like(b)), inputs, time, interp=False)[2]
+    states = lsim((a, b, np.eye(len(a)), np.zeros_like(b)), inputs, time, interp=False)[2].reshape(samples, -1)
     return time, states + noise * states.std(axis=0) * random.normal(size=states.shape), inputs
 
 
