@@ -13,7 +13,7 @@ from hopnet.problems.tsp_energy import TourEnergy
 
 PENALTY = 2.05
 """Leaving a city out saves two distances at most, so above 2 the least energy is a valid tour."""
-FEEDBACKS = (-2.0, -1.0, -0.5, -0.2, 0.1)
+FEEDBACKS = (-4.0, -2.0, -1.0, -0.3, 0.1)
 """The self-feedback on the way up, beyond that of the penalties. Below zero it keeps the cities spread over stops."""
 WORK = 65_000
 """The integral of the gain over the ramp, which the cost of simulating it follows."""
@@ -76,12 +76,13 @@ def _ramp(even: Floats, spacing: float, gain: float) -> Ramp:
     feedbacks = np.interp(way, np.linspace(0, 1, len(FEEDBACKS)), FEEDBACKS)
     feedbacks[feedbacks < 0] *= min(1, growth / 8)
     feedbacks += spacing * way  # cities that lie far apart need more to leave a shared stop
-    # The dither makes the runs differ. What is left of it at the end parts cities that would tie.
-    dithers = (0.01 + 0.5 * spacing) * (1 - way) + 0.001 + 0.03 * spacing
+    # The dither makes the runs differ. What is left of it at the end parts cities that would tie. A long
+    # tour has more places to go wrong, and gets less.
+    dithers = ((0.01 + 0.5 * spacing) * (1 - way) + 0.001 + 0.03 * spacing) * min(1, (30 / count) ** 2)
     gains = np.geomspace(min(0.8 * count / (growth + feedbacks[0]), gain / 2), gain, LEGS + 1)
     # Low gains get most of the time. There a ring that winds once must win over those that wind twice, by a hair.
     middles = np.sqrt(gains[1:] * gains[:-1])
-    legs = middles**-0.6
+    legs = middles**-0.4
     times = np.append(0, np.cumsum(legs * WORK * min(1, (count / 16) ** 3) / (legs @ middles)))
     controls = (times, gains / gain, feedbacks - 2 * PENALTY, dithers)
     first, *via = (Waypoint(*point) for point in np.column_stack(controls).tolist())
