@@ -125,7 +125,8 @@ class Network:
             )
         if self.levels == "bipolar" and outputs.min() == 0 and outputs.max() == 1 and not (outputs % 1).any():
             raise InputError(
-                f"{name} holds only 0 and 1, but the network is bipolar; write -1 for off, or choose binary levels"
+                f"{name} holds only 0 and 1, but the network is bipolar; write -1 for off, or choose binary levels. "
+                "If 0 does mean unknown, write 0.9 for 1"
             )
 
     def __repr__(self) -> str:

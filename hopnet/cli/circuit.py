@@ -12,7 +12,12 @@ from hopnet.cli import options
 @click.command()
 @options.design
 @options.engine
-@click.option("--budget/--no-budget", "with_budget", default=True, help="Split a real board's error by cause.")
+@click.option(
+    "--budget/--no-budget",
+    "with_budget",
+    default=None,
+    help="Split the error by cause.  [default: for a real board that comes to rest]",
+)
 @options.timeout
 @options.output("DIR", "The folder for the results.  [default: NAME-run]")
 @options.as_json
@@ -22,7 +27,7 @@ def run(
     force: bool,
     as_json: bool,
     engine: str,
-    with_budget: bool,
+    with_budget: bool | None,
     timeout: float,
     **keys: Any,
 ) -> None:
@@ -44,6 +49,7 @@ def run(
     board, folder = design.board, output or options.folder_name(design.name, "run")
     check_folder(folder, FILES, force)
     result = design.compare(engine=engine, timeout=timeout)
+    with_budget = result.circuit.settled if with_budget is None else with_budget
     shares = budget(result, timeout=timeout) if with_budget and not board.options.ideal else None
     figures = save_run(result, folder, design=design, budget=shares, force=force)
     lines = [

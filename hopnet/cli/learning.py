@@ -174,7 +174,8 @@ def predict(
     if output is not None and output.suffix.lower() != ".csv":
         raise InputError(f"{output}: give a name that ends in .csv")
     drawing.check(plot, force)
-    model, sheet = load_model(model_file), read_samples(Reader(decimal=decimal), file)
+    model = load_model(model_file)
+    sheet = read_samples(Reader(decimal=decimal), file, model.columns_)
     columns, notes = match_columns(sheet, model.columns_, model.n_features_in_)
     x = sheet.numbers(columns.inputs)
     y, spellings = sheet.targets(columns.targets, model) if columns.targets else (None, ())

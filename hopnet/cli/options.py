@@ -42,7 +42,7 @@ engine = click.option(
 )
 start = click.option("--start", metavar="X", help="The cue: a file, or a list of outputs such as --start=1,-1,1.")
 u0 = click.option("--u0", metavar="X", help="The starting potentials themselves, in place of a cue.")
-gain = click.option("--gain", type=float, help="Amplifier gain.  [default: 4]")
+gain = click.option("--gain", type=float, help="Amplifier gain.  [default: 4, or more if stored patterns need it]")
 activation = click.option("--activation", metavar="tanh|atan|linear-clip", help="The ideal function.")
 
 network = group(

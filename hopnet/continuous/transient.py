@@ -1,6 +1,6 @@
 """The result of a continuous run, whichever engine made it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -166,6 +166,11 @@ class Transient:
     def state(self) -> Floats:
         """`corner`, with NaN for an undecided neuron."""
         return np.where(self.undecided, np.nan, self.corner)
+
+    def thinned(self, most: int) -> "Transient":
+        """The run at no more than `most` of its times, the first and the last among them."""
+        rows = np.linspace(0, len(self.time) - 1, min(most, len(self.time))).round().astype(int)
+        return replace(self, time=self.time[rows], potentials=self.potentials[rows], outputs=self.outputs[rows])
 
     def __repr__(self) -> str:
         ending = f"settled after {self.settling_time:.3g}" if self.settled else self.outcome

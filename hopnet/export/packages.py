@@ -63,10 +63,12 @@ def _opamp(device: OpAmp, surface: bool) -> Package:
     return _powered("Quad_OpAmp", _dual_in_line(14, surface), units, {"V+": 4, "V-": 11})
 
 
+_TRIPLE = (("14 13 12 11", "15 1 2 10", "4 3 5 9"), {"VCC": 16, "INH": 6, "GND": 8, "VEE": 7}, "")
 _SWITCHES = {
     # Each half of a DG403 is two switches, one closed while the control is high and one while it is low.
     "DG403": (("1+3 16 4 15", "8+6 9 5 10"), {"V+": 11, "VL": 12, "GND": 13, "V-": 14}, "2 7"),
-    "74HC4053": (("14 13 12 11", "15 1 2 10", "4 3 5 9"), {"VCC": 16, "INH": 6, "GND": 8, "VEE": 7}, ""),
+    "74HC4053": _TRIPLE,
+    "CD4053B": _TRIPLE,
 }
 
 
@@ -142,6 +144,7 @@ _ORDER_CODES = {
     "OPA4277": ("OPA4277PA", "OPA4277UA"),
     "DG403": ("DG403DJ", "DG403DY"),
     "74HC4053": ("CD74HC4053E", "CD74HC4053M"),
+    "CD4053B": ("CD4053BE", "CD4053BM"),
     "SSM2212": ("SSM2212RZ", "SSM2212RZ"),
     "2N3904": ("2N3904", "MMBT3904"),
     "1N4148": ("1N4148", "1N4148W"),

@@ -43,7 +43,7 @@ def read_capture(source: str | Path, decimal: str | None = None) -> Capture:
     values = table.values * factors
     channels = [re.sub(r"\s*[(\[].?V[)\]]$", "", name) for name in names or map(str, range(count))]
     clock = next((k for k, name in enumerate(channels) if _TIME.match(name)), 0)
-    order = [k for k in range(count) if k != clock]
+    order = [k for k in range(count) if k != clock and channels[k]]  # a column with no name is pandas' index
     if all(re.fullmatch(r"(?i)(ch|channel) ?\d", channels[k]) for k in order):
         order.sort(key=lambda k: channels[k][-1])
     seconds = _seconds(table, values[:, clock], path)

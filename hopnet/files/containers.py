@@ -47,6 +47,11 @@ def _npy(path: Path, part: str | None) -> np.ndarray:
 
 def _npz(path: Path, part: str | None) -> np.ndarray:
     with path.open("rb") as stream, np.load(stream, allow_pickle=False) as archive:
+        if {"format", "shape", "data"} <= set(archive.files):
+            from scipy.sparse import load_npz
+
+            _check_shape(path, tuple(archive["shape"].tolist()))
+            return load_npz(path).toarray()
         name = _choose(path, part, archive.files, "array")
         _check_unpacked(path, archive.zip.getinfo(f"{name}.npy").file_size)
         return archive[name]
@@ -59,13 +64,15 @@ def _mat(path: Path, part: str | None) -> np.ndarray:
     name = _choose(path, part, list(shapes), "variable")
     _check_shape(path, shapes[name])
     array = loadmat(str(path), variable_names=[name])[name]
+    if array.dtype.kind in "VO":
+        raise ValueError(f"{name} is a struct or a cell array")
     return array if isinstance(array, np.ndarray) else array.toarray()
 
 
 ARRAYS: dict[str, tuple[Callable[[Path, str | None], np.ndarray], str]] = {
     ".npy": (_npy, "save plain numbers with numpy.save; a pickle is never loaded"),
     ".npz": (_npz, "save plain numbers with numpy.savez; a pickle is never loaded"),
-    ".mat": (_mat, "save it in MATLAB or Octave with -v7"),
+    ".mat": (_mat, "save a plain matrix with -v7, or name a file saved with -ascii as .txt"),
 }
 
 

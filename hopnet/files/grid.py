@@ -175,7 +175,8 @@ def _is_counting_header(cells: list[Cell], below: list[Cell], columns: tuple[int
     numeric = _numeric(cells, notation)
     if not numeric or not _counts(np.array([notation.number(cells[k]) for k in numeric])):
         return False
-    if numeric == columns[1:]:
+    # A frame as pandas prints it has no corner at all.
+    if numeric == columns[1:] or (numeric == columns[:-1] and len(cells) == len(below) - 1 > 1):
         return notation.number(below[columns[0]] if columns[0] < len(below) else "") in (0, 1)
     return (
         numeric == columns

@@ -108,8 +108,14 @@ def _counts(values: np.ndarray) -> bool:
     return values.dtype.kind == "f" and values[0] in (0, 1) and bool((np.diff(values) == 1).all())
 
 
-def read_samples(reader: Reader, source: str) -> Sheet:
-    """The columns of a file, or of one sample typed as a comma list."""
+def _is_foreign(column: Floats) -> bool:
+    """Whether a column's first entry is unlike the rest: a whole number above fractions, or a class of its own."""
+    rest = column[1:]
+    return bool((rest % 1).all() or (column[0] not in rest and 2 * len(np.unique(rest)) <= len(rest)))
+
+
+def read_samples(reader: Reader, source: str, known: "Columns | None" = None) -> Sheet:
+    """The columns of a file, or of one sample typed as a comma list. A model's `known` names may be numbers."""
     if re.fullmatch(r"[-+\d.eE]+(\s*,\s*[-+\d.eE]+)*", source) and not reader.locate(source[:200])[0].exists():
         table = Table(np.atleast_2d(reader.vector(source, "the sample", 0)))
     else:
@@ -119,8 +125,11 @@ def read_samples(reader: Reader, source: str) -> Sheet:
     values, notes = table.values, []
     if not values.size:
         raise InputError(f"{source} is empty; give a row for each sample")
-    if not any(table.headers) and min(values.shape) > 2 and _counts(values[0]):
-        dropped = values.shape[1] > 3
+    first = tuple(f"{value:g}" for value in values[0])
+    if not any(table.headers) and len(values) > 1 and known and first in (known.inputs, known.names):
+        values = values[1:]
+    elif not any(table.headers) and min(values.shape) > 2 and _counts(values[0]):
+        dropped = values.shape[1] > 3 or (values[0, 0] == 0 and any(map(_is_foreign, values.T)))
         values = values[1:] if dropped else values
         use = "numbers the columns, and is left out" if dropped else "is taken as a sample; remove it if it is a header"
         notes.append(f"The first row of {source} counts upwards. It {use}.")

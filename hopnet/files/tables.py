@@ -3,7 +3,7 @@
 import csv
 import re
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -15,6 +15,9 @@ from hopnet.files.dialects import readings
 from hopnet.files.grid import CellError, Cells, Grid, Table, find_table
 from hopnet.files.text import check_file, read_text
 from hopnet.inputs import Floats, choice, real_array
+
+_COMMON_FACTOR = re.compile(r"^ *(1\.0+e[+-]\d+) +\*(?= *\r?$)", re.MULTILINE)
+"""What MATLAB prints above a matrix of large or small values."""
 
 
 @dataclass(frozen=True)
@@ -48,14 +51,23 @@ class Reader:
 
     def parse(self, text: str, name: str, fits: Callable[[Floats], bool]) -> Table:
         """`table`, for text that has been read already."""
+        factor = _COMMON_FACTOR.search(text, 0, 500)
         try:
-            return _settle(name, readings(text, self.decimal), fits, "line")
+            plain = text.replace(factor[0], "", 1) if factor else text
+            table = _settle(name, readings(plain, self.decimal), fits, "line")
         except csv.Error as error:
             raise InputError(f"{name}: {error}; check its quotation marks") from None
+        return replace(table, values=table.values * float(factor[1])) if factor else table
 
     def matrix(self, source: str | Path) -> Floats:
         """A table that should be square."""
-        return self.table(source, lambda values: values.shape[0] == values.shape[1]).square()
+        table = self.table(source, lambda values: values.shape[0] == values.shape[1])
+        if not table.preamble and self.locate(source)[0].suffix.lower() not in ARRAYS and _looks_numbered(table.values):
+            raise InputError(
+                f"{source}: its first row and column count 0, 1, 2, so they may be labels. If they are, empty the "
+                "corner cell; if they are values, put a title above them"
+            )
+        return table.square()
 
     def vector(self, source: str | Path, name: str, size: int) -> Floats:
         """One value a neuron, from a typed list such as `1,-1,1` or from a file."""
@@ -67,6 +79,13 @@ class Reader:
                 f"{name}: entry {typed.index(None) + 1} of {source!r} is not a number; write it as 1,-1,0.5"
             )
         return self.table(source, lambda values: values.size == size).values
+
+
+def _looks_numbered(values: Floats) -> bool:
+    """Whether counting edges frame entries that are unlike them: fractions, or none above 1."""
+    counts, inner = np.arange(len(values)), values[1:, 1:]
+    framed = len(values) > 3 and np.array_equal(values[0], counts) and np.array_equal(values[:, 0], counts)
+    return framed and bool((inner % 1).any() or np.abs(inner).max() <= 1)
 
 
 def _settle(

@@ -27,10 +27,13 @@ IDEAL_OPAMP = IdealOpAmp("ideal", 1e9, math.inf, math.inf, -math.inf, -math.inf,
                          0.0, 0.0, 0.0, 0.0, math.inf, "+-15")
 # fmt: on
 
-IDEAL_SWITCH = Switch("ideal", on_resistance=5e-3)
-LOW_VOLTAGE_SWITCH = Switch("74HC4053", on_resistance=80.0)
-HIGH_VOLTAGE_SWITCH = Switch("DG403", on_resistance=20.0)
-LOW_VOLTAGE_LIMIT = 10.0
+IDEAL_SWITCH = Switch("ideal", on_resistance=1e-4)
+SWITCHES = (
+    # Each with the most that it takes from V+ to GND, and from V+ to V-. The first that fits is used.
+    (Switch("74HC4053", on_resistance=80.0), 6.0, 10.0),
+    (Switch("CD4053B", on_resistance=220.0), 10.0, 10.0),
+    (Switch("DG403", on_resistance=20.0), 36.0, 44.0),
+)
 
 REFERENCES = (
     Reference("LM4041-1.2", 1.225),

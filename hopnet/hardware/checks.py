@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from hopnet.continuous.start import cue_level
+from hopnet.continuous.transient import UNDECIDED_BAND
 from hopnet.discrete.rule import UpdateRule
 from hopnet.hardware import inverter
 from hopnet.hardware.board import Board, Finding
@@ -13,6 +14,7 @@ from hopnet.hardware.devices import Resistor
 from hopnet.hardware.series import SERIES
 from hopnet.hardware.sizing import CAPACITOR_RANGE, SWITCH_RATIO, spare_amps
 from hopnet.inputs import Floats
+from hopnet.memory.holding import holding_gain, least_outputs
 from hopnet.memory.store import Memory
 from hopnet.units import readable
 
@@ -224,4 +226,14 @@ def _patterns(board: Board) -> Iterator[Finding]:
         )
 
 
-_CHECKS = (_ranges, _output_current, _offsets, _switch, _values, _dropped, _speed, _patterns)
+def _gain(board: Board) -> Iterator[Finding]:
+    memory, options = board.network, board.options
+    if not isinstance(memory, Memory):
+        return
+    names, outputs = least_outputs(memory, options.gain, options.activation)
+    if (outputs < UNDECIDED_BAND).any() and (gain := holding_gain(memory, options.activation, options.gain)):
+        problem = f"at a gain of {options.gain:g} even the ideal equation leaves it, when cued with the pattern itself."
+        yield _finding("low gain", f"pattern {names[int(outputs.argmin())]}", problem, gain=gain)
+
+
+_CHECKS = (_ranges, _output_current, _offsets, _switch, _values, _dropped, _speed, _patterns, _gain)

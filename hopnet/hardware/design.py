@@ -17,6 +17,8 @@ from hopnet.hardware.sizing import build
 from hopnet.hardware.supply import Supply, find_supply
 from hopnet.hardware.topologies import TOPOLOGIES
 from hopnet.inputs import choice, flag
+from hopnet.memory.holding import holding_gain
+from hopnet.memory.store import Memory
 from hopnet.network import Network, check_size
 from hopnet.units import quantity
 
@@ -28,7 +30,7 @@ LONGEST_CHOSEN_TAU = 0.2
 def design(
     network: Network,
     *,
-    gain: float = DEFAULT_GAIN,
+    gain: float | None = None,
     tau: float | str | None = None,
     topology: str = "integrator",
     sigmoid: str = "pair",
@@ -48,6 +50,7 @@ def design(
 
     Values are in SI units, or text such as `"1ms"` and `"4k7"`.
 
+    gain: by default 4, or more if stored patterns need it.
     tau: by default 1 ms, or longer if the amplifiers need it.
     activation: the ideal `g`; by default the one that the `sigmoid` imitates.
     opamp: a name, or a table of figures. `supply` is `"+-15"` (split) or `"5"` (single); by default the op-amp's usual.
@@ -62,9 +65,12 @@ def design(
         raise InputError("design needs a Network; make one with hopnet.Network(weights) or hopnet.store(patterns)")
     check_size(network.size, MAX_BOARD_NEURONS, "a board", "hopnet.integrate and hopnet.recall take more")
     sigmoid = choice(sigmoid, "sigmoid", SIGMOIDS)
-    chnn = CHNN(network, gain, SIGMOIDS[sigmoid].IMITATES if activation is None else activation)
+    activation = SIGMOIDS[sigmoid].IMITATES if activation is None else activation
+    chnn = CHNN(network, DEFAULT_GAIN if gain is None else gain, activation)
     if not chnn.activation.bounded:
         raise InputError("no board is linear without limit; choose linear-clip, or run the equation alone with a sweep")
+    if gain is None and isinstance(network, Memory):
+        chnn = chnn.changed(gain=holding_gain(network, activation) or DEFAULT_GAIN)
     amplifier = find_opamp(opamp)
     options = Options(
         gain=chnn.gain,

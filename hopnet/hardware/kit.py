@@ -8,7 +8,7 @@ import numpy as np
 
 from hopnet.activations import Activation
 from hopnet.errors import InputError
-from hopnet.hardware.catalog import HIGH_VOLTAGE_SWITCH, IDEAL_SWITCH, LOW_VOLTAGE_LIMIT, LOW_VOLTAGE_SWITCH, REFERENCES
+from hopnet.hardware.catalog import IDEAL_SWITCH, REFERENCES, SWITCHES
 from hopnet.hardware.devices import Device, IdealOpAmp, OpAmp, Reference, Resistor, Switch
 from hopnet.hardware.series import Series
 from hopnet.hardware.supply import Supply
@@ -62,11 +62,16 @@ class Kit:
     def ideal(self) -> bool:
         return isinstance(self.opamp, IdealOpAmp)
 
-    @property
+    @cached_property
     def switch(self) -> Switch:
         if self.ideal:
             return IDEAL_SWITCH
-        return LOW_VOLTAGE_SWITCH if self.supply.total <= LOW_VOLTAGE_LIMIT else HIGH_VOLTAGE_SWITCH
+        for switch, most_positive, most_in_all in SWITCHES:
+            if self.supply.volts <= most_positive and self.supply.total <= most_in_all:
+                return switch
+        raise InputError(
+            f"no analog switch here takes a supply of {self.supply}; choose +-22 V or less, or 36 V single"
+        )
 
     @property
     def ground(self) -> str:
@@ -128,7 +133,7 @@ class Kit:
         if not fitting or self.input_room < 0.3:
             raise InputError(
                 f"on {self.supply} the {self.opamp.name} has too little range for a {REFERENCES[0].volts} V reference; "
-                "raise the supply, or choose a rail-to-rail op-amp"
+                "raise the supply, or choose an op-amp that reaches nearer its rails"
             )
         return fitting[-1]
 

@@ -26,6 +26,7 @@ RESULT_FORMAT = 1
 FILES = ("circuit.cir", "traces.csv", "traces.raw", "result.json", "report.html", "design.toml")
 MAX_DRAWN_INPUTS = 6
 MAX_PICTURES = 24
+MAX_SAVED_TIMES = 50_000
 
 
 def save_run(
@@ -44,10 +45,11 @@ def save_run(
     design = replace(design, circuit=design.circuit | result.board.options.keys())
     figures = stamp(design) | result.to_dict()
     figures["budget"] = budget and budget.to_dict()
+    circuit, ode = (run.thinned(MAX_SAVED_TIMES) for run in (result.circuit, result.ode))
     contents = (
         result.deck.text,
-        _traces(result),
-        raw_text(result.deck, result.circuit),
+        _traces(replace(result, circuit=circuit, ode=ode)),
+        raw_text(result.deck, circuit),
         json.dumps(figures, indent=1) + "\n",
         report_html(result, design, budget),
         design_text(design),

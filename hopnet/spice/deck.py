@@ -132,9 +132,14 @@ def settings(board: Board, also_saved: list[str]) -> list[str]:
     saved = " ".join([f"v({net})" for net in board.nets("v") + board.nets("u")] + also_saved)
     # An error in time shows in the outputs in proportion to the gain. A smaller abstol would sink into rounding noise.
     trtol = min(max(0.2 / (board.chnn.steepness * board.network.reach), 0.002), 0.03)
-    tolerances = (
-        "reltol=1e-8 abstol=2e-11 trtol=0.3" if board.options.ideal else f"reltol=1e-4 abstol=1e-10 trtol={trtol:.1g}"
-    )
+    tolerances = f"reltol=1e-4 abstol=1e-10 trtol={trtol:.1g}"
+    if board.options.ideal:
+        # Relative to a charge near zero, no step across the release is short enough. chgtol is the charge at 0.1 V.
+        charge = 0.1 * board.options.tau / board.scale.node_ohms
+        # On a cycle, which needs asymmetric weights, errors of phase add up. Noise grows with the number of inputs.
+        tight = f"abstol={1e-11 * max(2, 0.6 * board.network.size):.1g} trtol=0.01"
+        steps = "abstol=2e-11 trtol=0.3" if board.network.symmetric else tight
+        tolerances = f"reltol=1e-8 {steps} chgtol={charge:.1g}"
     sparse = [
         "* The default pivots would fill the matrix in. An ngspice without KLU ignores that word.",
         SPARSE_OPTIONS,

@@ -75,7 +75,8 @@ def design_for_yield(
     lower end of its 95% interval reaches the target, and its yield on fresh draws does too. `circuit` holds other
     arguments of `design`, and the rest are those of `yield_study`.
     """
-    target = positive(target, "the target yield", MAX_TARGET)
+    if positive(target, "the target yield") > MAX_TARGET:
+        raise InputError(f"the target yield is {target:g}; give a share up to {MAX_TARGET:g}, such as 0.95 or 95%")
     if fixed := {"gain", "series"} & set(circuit):
         raise InputError(f"the search chooses the {fixed.pop()} itself; leave that option out")
     checked = patterns if isinstance(patterns, Patterns) else as_patterns(patterns)

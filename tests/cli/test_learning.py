@@ -123,3 +123,9 @@ def test_bad_input_exits_with_2_and_keeps_the_earlier_model(command, trained, op
 def test_an_array_of_pictures_is_a_row_for_each(command):
     np.save("p.npy", np.eye(4).reshape(4, 2, 2))
     assert command("train", "p.npy", "--model=art1", "--json").json["weights"] == np.eye(4).tolist()
+
+
+def test_the_numbers_that_pandas_puts_over_a_narrow_table_are_no_sample(command, folder):
+    (folder / "xor.csv").write_text("0,1,2\n0,0,0\n0,1,1\n1,0,1\n1,1,0\n")
+    assert command("train", "xor.csv", "--hidden", 4, "--goal", 0.01, "-o", "xor.json").status == 0
+    assert command("predict", "xor.json", "xor.csv", "--json").json["predictions"] == [0, 1, 1, 0]

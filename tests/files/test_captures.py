@@ -43,6 +43,7 @@ SHAPES = {
     "ltspice text": ("time\tV(v3)\tV(u3)\n" + lines(PLAIN).replace(",", "\t"), "V(v3)"),
     "times last": ("CH2,CH1,Time (s)\n" + lines("{2},{1},{0}"), "CH1"),
     "an empty channel": ("t,CH1,CH2,CH3\n" + lines("{},{},,{}"), "CH1"),
+    "pandas": (",Time (s),CH1,CH2\n" + "".join(f"{k},{row}\n" for k, row in enumerate(lines(PLAIN).split())), "CH1"),
     "bare": (lines(PLAIN), "1"),
 }
 

@@ -172,3 +172,32 @@ def test_a_line_break_within_a_quoted_cell_ends_no_row(tmp_path):
     table = Reader(tmp_path).table("w.csv")
     assert table.values.tolist() == [[0, 1], [2, 3]]
     assert (table.headers, table.labels[0][1]) == (("a", 'b "x" long'), ("first row", "second"))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "W =\n\n   1.0e-03 *\n\n         0    0.5000\n    2.0000   -0.1000\n",
+        "       0       1\n0  0.000  0.0005\n1  0.002 -0.0001\n",
+    ],
+)
+def test_a_matrix_as_matlab_and_pandas_print_it(tmp_path, text):
+    (tmp_path / "w.txt").write_text(text)
+    assert Reader(tmp_path).matrix("w.txt") == pytest.approx(np.array([[0, 5e-4], [2e-3, -1e-4]]))
+
+
+def test_numbers_that_frame_a_matrix_are_not_taken_for_weights_unasked(tmp_path):
+    rest = ",1,2,3\n1,0,0.5,-1\n2,0.5,0,0.3\n3,-1,0.3,0\n"
+    for corner, size in (("", 3), ("Weights\n0", 4), ("0", None)):
+        (tmp_path / "w.csv").write_text(corner + rest)
+        if size:
+            assert Reader(tmp_path).matrix("w.csv").shape == (size, size)
+    with pytest.raises(hopnet.InputError, match="empty the corner"):
+        Reader(tmp_path).matrix("w.csv")
+
+
+def test_a_sparse_matrix(tmp_path):
+    from scipy import sparse
+
+    sparse.save_npz(tmp_path / "w.npz", sparse.csr_array([[0, 2.5], [0, 0]]))
+    assert Reader(tmp_path).matrix("w.npz").tolist() == [[0, 2.5], [0, 0]]

@@ -103,4 +103,27 @@ def test_the_advice_works_as_typed(command):
 def test_automatic_sizing_passes(gain, opamp, sigmoid):
     memory = hopnet.store(np.random.default_rng(gain).choice([-1, 1], (5, 64)), "hebb")
     for topology in ("integrator", "passive"):
-        assert hopnet.design(memory, gain=gain, opamp=opamp, sigmoid=sigmoid, topology=topology).notes == ()
+        board = hopnet.design(memory, gain=gain, opamp=opamp, sigmoid=sigmoid, topology=topology)
+        # No sizing makes a gain of 1 hold these patterns.
+        assert [each.check for each in board.findings] == ["low gain"] * (gain == 1)
+        assert not len(board.dropped)
+
+
+@pytest.mark.ngspice
+def test_a_gain_too_low_for_the_patterns_is_found_and_is_never_the_default():
+    patterns = np.random.default_rng(3).integers(0, 2, (3, 16))
+    memory = hopnet.store(patterns, "hebb")
+    assert memory.stable.all()
+
+    def recalled(board):
+        return [np.array_equal(hopnet.simulate(board, pattern).state, pattern) for pattern in patterns]
+
+    weak = hopnet.design(memory, gain=4)
+    assert not all(recalled(weak))
+    assert all(recalled(mended(weak, "low gain")))
+    assert all(recalled(hopnet.design(memory)))
+
+
+@pytest.mark.parametrize(("supply", "switch"), [(5, "74HC4053"), ("+-5", "74HC4053"), (9, "CD4053B"), (12, "DG403")])
+def test_the_switch_is_within_its_rating(supply, switch):
+    assert hopnet.design(MEMORY, opamp="LM324", supply=supply, sigmoid="diode").kit.switch.name == switch

@@ -73,3 +73,22 @@ def test_a_circuit_leaves_the_saddle_on_which_the_equation_stays():
     assert result.endings["spice"].is_fixed_point
     assert result.sensitive
     assert not result.same_end("ode")
+
+
+@pytest.mark.ngspice
+def test_ideal_boards_start_from_almost_no_charge():
+    random = np.random.default_rng(11)
+    for k in range(40):
+        network, u0 = oracle.random_network(random, 4, k % 2), random.normal(0, 0.01, 4).round(3) * [1, 1, 1, 0]
+        board = hopnet.design(
+            network, gain=(4, 50)[k % 4 < 2], topology=("integrator", "passive")[k % 3 == 0], ideal=True
+        )
+        assert hopnet.compare(board, u0=np.abs(u0) if k % 5 == 0 else u0, duration=0.1).max_error < 1e-3
+
+
+@pytest.mark.ngspice
+def test_an_ideal_board_keeps_its_phase_on_a_cycle():
+    ring, u0 = hopnet.Network([[0, -2, 0.5], [0.5, 0, -2], [-2, 0.5, 0]]), np.array([0.3, 0, -0.1])
+    run = hopnet.simulate(hopnet.design(ring, gain=10, ideal=True), u0=u0)
+    assert (run.outcome, run.time[-1]) == ("cycle", 50)
+    assert oracle.gap(run, u0) < 1e-3

@@ -1,0 +1,30 @@
+"""Whether the continuous network holds the patterns that the discrete one does, and the gain at which it begins to."""
+
+import numpy as np
+
+from hopnet.continuous.chnn import CHNN, DEFAULT_GAIN
+from hopnet.continuous.start import cue_level
+from hopnet.inputs import Floats
+from hopnet.memory.store import Memory
+
+GAINS = (DEFAULT_GAIN, 6.0, 10.0, 15.0, 20.0, 30.0, 50.0, 100.0, 200.0, 500.0, 1000.0)
+FIRM = 0.5
+"""The least output, as a share of a level, at which a pattern counts as well held."""
+MOST_TRIED = 64
+STEP, STEPS = 0.25, 80
+
+
+def least_outputs(memory: Memory, gain: float, activation: str) -> tuple[list[str], Floats]:
+    """The most weakly held of the stable patterns; and for each, cued with itself, its weakest output towards it."""
+    weakest = [k for k in np.argsort(memory.margins, kind="stable") if memory.margins[k] > 0][:MOST_TRIED]
+    chnn, signs = CHNN(memory, gain, activation), np.sign(memory.patterns[weakest] - memory.middle)
+    potentials = cue_level(memory) * signs
+    for _ in range(STEPS):
+        potentials = potentials + STEP * (memory.field(chnn.outputs(potentials)) - potentials)
+    outputs = (chnn.outputs(potentials) - memory.middle) / memory.half_span
+    return [memory.names[k] for k in weakest], (signs * outputs).min(axis=1)
+
+
+def holding_gain(memory: Memory, activation: str, least: float = DEFAULT_GAIN) -> float | None:
+    """The lowest round gain from `least` up that holds every stable pattern well; None if there is none."""
+    return next((g for g in GAINS if g >= least and (least_outputs(memory, g, activation)[1] >= FIRM).all()), None)
