@@ -23,7 +23,7 @@ READS = 2000
 
 
 def excess(costs, optimum):
-    valid = 100 * (costs[np.isfinite(costs)] / optimum - 1)
+    valid = 100 * (costs[np.isfinite(costs)] / optimum - 1).round(12) + 0.0
     return f"{len(valid):2} valid" + (
         f", best {valid.min():.1f}%, median {np.median(valid):.1f}%" if len(valid) else ""
     )
@@ -49,7 +49,7 @@ def random_tours(_, count):
         for k, (name, layout) in enumerate(instances.LAYOUTS.items()):
             gaps, valid = [], []
             for number in range(count):
-                points = layout(np.random.default_rng([8, cities, k, number]), cities)
+                points = layout(np.random.default_rng([81, cities, k, number]), cities)
                 solution = hopnet.solve(hopnet.TSP(points))
                 gaps.append(100 * max(solution.costs.min() / instances.shortest_tour(points=points) - 1, 0))
                 valid.append(solution.valid_runs)

@@ -19,6 +19,7 @@ _FIRST_NUMBERS = re.compile(
     rf"^{_GAP}*(\d+){_GAP}+(\d+)(?:{_GAP}+[A-Za-z]\w*)?{_GAP}*$|^{_GAP}*[-+.\d].*", re.MULTILINE
 )
 _DATA_LINE = re.compile(rf"^{_GAP}*[-+.\d].*", re.MULTILINE)
+_NETWORKX = re.compile(r"^(\w+ \w+ )\{(?:.*'weight': ([^,}]+))?.*\}$", re.MULTILINE)
 _WEIGHT = re.compile(r"w|weights?|values?|costs?|q|coupling|coefficient|bias", re.IGNORECASE)
 _STOP = re.compile(r"j|v|to|target|dst|col(umn)?|(node|vertex)[ _]?[2b]", re.IGNORECASE)
 _START = re.compile(r"i|u|from|source|src|row|(node|vertex)[ _]?[1a]", re.IGNORECASE)
@@ -63,8 +64,7 @@ def _heading(source: Source) -> tuple[int | None, int | None, bool]:
     """Take out a heading that counts the variables and the entries. The flag says that each entry stands for two."""
     if source.text is None:
         return None, None, False
-    # NetworkX writes each edge's attributes as a dictionary.
-    source.text = re.sub(r"\{(?:.*['\"]weight['\"]: *([^,}]+))?.*\}", lambda found: found[1] or "1", source.text)
+    source.text = _NETWORKX.sub(lambda found: found[1] + (found[2] or "1"), source.text)
     if market := re.match(r"\s*%%MatrixMarket\s+matrix\s+coordinate\s+\w+\s+(general|symmetric)", source.text, re.I):
         sizes = source.take(r"^\s*(\d+)[ \t]+\1[ \t]+(\d+)[ \t]*$")
         if sizes is None:

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from hopnet.errors import InputError
+from hopnet.files.cells import Notation
 from hopnet.files.cities import read_cities
 from hopnet.files.graphs import read_matrix
 from hopnet.files.records import read_record
@@ -22,24 +23,31 @@ from hopnet.problems.ising import Ising
 from hopnet.problems.maxcut import MaxCut
 from hopnet.problems.qubo import QUBO
 from hopnet.problems.subset_sum import SubsetSum
-from hopnet.units import quantity
 
-_LONE = r"[ \t\"]*[-+]?\d+(?:\.\d+)?[ \t\",;]*"
-_ROW = r"[^\n]*\d[\"]?[ \t,;]+[\"]?[-+]?\d+[\"]?[ \t,;]+[^\n]*\d[^\n]*"
+
+def _written_target(source: Source) -> str | None:
+    """Take out the target: a line `target 42`, or a number alone above or below one row of numbers."""
+    if found := source.take(r"^[#\" \t]*target[\" \t]*[ \t:=,;][\" \t]*([-+.\d].*)$"):
+        return found[1]
+    rows = [(re.findall(r"[^\s,;\"]+", line), line) for line in (source.text or "").strip().split("\n", 2)]
+    if len(rows) != 2:
+        return None
+    (alone, _), (numbers, line) = sorted(rows, key=lambda row: len(row[0]))
+    if len(alone) != 1 or len(numbers) < 3 or Notation().number(alone[0]) is None:
+        return None
+    source.text = line
+    return None if alone[0] == str(len(numbers)) else alone[0]  # it may as well count them
 
 
 def _read_subset_sum(source: Source, target: float | None = None) -> SubsetSum:
-    """The target may stand on a line `target 42`, or alone above or below one row of numbers."""
-    found = source.take(r"^[#\" \t]*(?:target|sum)[\" \t]*[ \t:=,;][\" \t]*([-+.\d][^\n]*)$")
-    written = found[1] if found else None
-    if not found and (
-        alone := re.fullmatch(rf"\s*(?:({_LONE})\n\s*({_ROW})|({_ROW})\n\s*({_LONE}))\s*", source.text or "")
-    ):
-        written, source.text = alone[1] or alone[4], alone[2] or alone[3]
+    written = _written_target(source)
     if target is None:
         if written is None:
             raise InputError("it gives no target; add a line such as 'target 42', or give --target")
-        target = quantity(written.strip('",; \t'), "its target")
+        written = written.strip('",; \t')
+        readings = {Notation(mark).number(written) for mark in ".,"} - {None}
+        if (target := readings.pop() if readings else None) is None or re.fullmatch(r"-?[1-9]\d{0,2},\d{3}", written):
+            raise InputError(f"its target, {written[:40]!r}, is no clear number; write it as 1216.5, or give --target")
     source.text = source.text and re.sub(r"(?m)[,;]+$", "", source.text)  # the cells beside the target's are empty
     table = source.table(lambda values: 1 in values.shape)
     if "," in "".join(table.headers) and source.reader.decimal is None:  # then 1,3 is an item's number and its size

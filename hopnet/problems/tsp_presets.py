@@ -79,6 +79,7 @@ def _ramp(even: Floats, spacing: float, gain: float) -> Ramp:
     # The dither makes the runs differ. What is left of it at the end parts cities that would tie. A long
     # tour has more places to go wrong, and gets less.
     dithers = ((0.01 + 0.5 * spacing) * (1 - way) + 0.001 + 0.03 * spacing) * min(1, (30 / count) ** 2)
+    dithers += 0.07 * (1 - way) ** 4  # so that runs also differ in the order of whole clusters
     gains = np.geomspace(min(0.8 * count / (growth + feedbacks[0]), gain / 2), gain, LEGS + 1)
     # Low gains get most of the time. There a ring that winds once must win over those that wind twice, by a hair.
     middles = np.sqrt(gains[1:] * gains[:-1])

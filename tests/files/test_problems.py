@@ -202,6 +202,8 @@ def test_numbered_states_are_taken_in_their_order(read):
         ("maxcut", "1.5 2\n2 3\n3 1\n", "whole numbers"),
         ("maxcut", "i,j,w\n1,2,\n2,3,1\n3,4,1\n4,5,2\n", "line 2, column 3 is empty"),
         ("subset-sum", "target 1,216\n3\n5\n", "its target"),
+        ("subset-sum", "4\n3 5 8 13\n", "gives no target"),
+        ("maxcut", '{"edges": [[1, 2], [2, 3]]}', "no numbers"),
         ("maxcut", "", "no numbers"),
         ("qubo", "1 1 -1\n1 2 2\n2 2 -3\n", "--layout"),
         ("subset-sum", "3\n5\n8\n", "gives no target"),
