@@ -3,7 +3,7 @@
 import inspect
 import tomllib
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -57,13 +57,16 @@ KEYS = (
     "seed",
     *CIRCUIT_KEYS,
     *MODEL_KEYS,
+    "automatic",
 )
+_DERIVED = ("gain", "tau", "activation", "supply")
+_REAL_PARTS = {"opamp", "opamp_model", "series"}
 _RIVALS = {"thresholds": "bias", "bias": "thresholds", "start": "u0", "u0": "start"}
 
 
 @dataclass(frozen=True, eq=False)
 class Design:
-    """All that a run needs. `circuit` holds the circuit options that were given.
+    """All that a run needs. `circuit` holds the circuit options, of which hopnet chose the `automatic` ones.
 
     An annealed problem has a `ramp`, which is its usual one made `effort` times as long.
     """
@@ -78,6 +81,12 @@ class Design:
     circuit: dict[str, Any] = field(default_factory=dict)
     ramp: Ramp | None = field(default=None, repr=False)
     effort: float = 1.0
+    automatic: tuple[str, ...] = ()
+
+    def resolved(self, board: Board) -> "Design":
+        """This design with every choice that its `board` was built by."""
+        automatic = tuple(key for key in _DERIVED if key in self.automatic or key not in self.circuit)
+        return replace(self, circuit=self.circuit | board.options.keys(), automatic=automatic)
 
     @cached_property
     def arguments(self) -> dict[str, Any]:
@@ -133,8 +142,7 @@ def load(source: str | Path, **options: Any) -> Design:
     options = _checked({key: value for key, value in options.items() if value is not None}, "load")
     path = _find(source)
     stored = _read_design(path) if path.suffix.lower() == ".toml" else {}
-    for key in options:
-        stored.pop(_RIVALS.get(key, ""), None)
+    stored = _overridden(stored, options, path)
     keys: dict[str, Any] = (stored or {"weights": str(path)}) | options
 
     def reader(key: str) -> Reader:
@@ -193,7 +201,21 @@ def load(source: str | Path, **options: Any) -> Design:
         circuit={key: keys[key] for key in CIRCUIT_KEYS + MODEL_KEYS if key in keys},
         ramp=setup.ramp if setup else None,
         effort=keys.get("effort", 1.0),
+        automatic=tuple(keys.get("automatic", ())),
     )
+
+
+def _overridden(stored: dict[str, Any], options: dict[str, Any], path: Path) -> dict[str, Any]:
+    """A design file's keys, less those that the `options` outdate."""
+    outdated = {_RIVALS.get(key) for key in options}
+    if options.keys() & {*CIRCUIT_KEYS, *MODEL_KEYS, *NETWORK_KEYS}:
+        outdated |= {"automatic", *stored.get("automatic", ())}
+    if options.keys() & _REAL_PARTS:
+        outdated.add("ideal")
+    levels = str(stored.get("levels", "bipolar")).casefold()
+    if {"weights", "patterns"} <= stored.keys() and str(options.get("levels", levels)).casefold() != levels:
+        raise InputError(f"{path} holds weights for {levels} levels; for others, store it again with those --levels")
+    return {key: value for key, value in stored.items() if key not in outdated}
 
 
 def _problem_setup(keys: dict[str, Any], reader: Reader, path: Path) -> "Setup":
@@ -262,6 +284,9 @@ def _checked(given: dict[str, Any], where: str) -> dict[str, Any]:
     for table in ("patterns", "settings"):
         if isinstance(keys.get(table), dict) and (stray := [key for key in keys[table] if key in KEYS[1:]]):
             raise InputError(f"{where}: {stray[0]!r} stands under [{table}]; move it above that heading")
+    automatic = keys.get("automatic", [])
+    if not isinstance(automatic, list) or any(key not in _DERIVED for key in automatic):
+        raise InputError(f"{where}: automatic must be a list of some of: {', '.join(_DERIVED)}")
     if not isinstance(keys.get("settings", {}), dict):
         raise InputError(f"{where}: settings must be a table, as in settings = {{ bound = 1 }}")
     return keys

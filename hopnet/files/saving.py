@@ -17,7 +17,7 @@ def design_text(design: Design, weights: bool = True) -> str:
     network = design.network
     keys: dict[str, Any] = {"format": FORMAT, "name": design.name, "description": design.description or None}
     keys |= {"levels": network.levels, "duration": design.duration, "seed": design.seed or None}
-    keys |= design.circuit
+    keys |= design.circuit | {"automatic": design.automatic or None}
     arrays = {"start": design.start, "u0": design.u0, "thresholds": network.thresholds, "weights": network.weights}
     if isinstance(network, Memory):
         keys |= {"stored_by": network.rule, "settings": network.settings or None}

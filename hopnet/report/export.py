@@ -57,7 +57,7 @@ def save_project(
     mounting: `"through-hole"` or `"surface"`.
     engine: `"spice"` or `"fast"`, for the bring-up sheet. By default ngspice, if it is there, up to 64 neurons.
     """
-    design = source if isinstance(source, Design) else Design(source.network)
+    design = source if isinstance(source, Design) else Design(source.network, circuit=source.options.keys())
     check_size(design.network.size, MAX_EXPORTED_NEURONS, "an export", "the deck from hopnet netlist lists every part")
     board, folder = source.board if isinstance(source, Design) else source, Path(folder)
     remarks = []
@@ -65,7 +65,7 @@ def save_project(
         real = replace(design, circuit=design.circuit | {"ideal": False})
         board = real.board if design is source else redesign(board, ideal=False)
         remarks.append("Ideal parts cannot be bought, so this is the same design in real ones.")
-    design = replace(design, circuit=design.circuit | board.options.keys())
+    design = design.resolved(board)
     assembly = Assembly(board, choice(mounting, "mounting", MOUNTINGS) == "surface")
     letters = unicodedata.normalize("NFKD", design.name).encode("ascii", "ignore").decode()
     stem = re.sub(r"[^A-Za-z0-9_]+", "-", letters)[:40].strip("-") or "network"

@@ -41,15 +41,18 @@ def save_run(
 
     A file in `folder` that hopnet did not write, or that was edited since, is replaced only with `force`.
     """
-    design = design or Design(result.board.network, u0=result.deck.u0, duration=result.deck.duration, seed=result.seed)
-    design = replace(design, circuit=design.circuit | result.board.options.keys())
+    circuit = result.board.options.keys()
+    design = design or Design(
+        result.board.network, u0=result.deck.u0, duration=result.deck.duration, seed=result.seed, circuit=circuit
+    )
+    design = design.resolved(result.board)
     figures = stamp(design) | result.to_dict()
     figures["budget"] = budget and budget.to_dict()
-    circuit, ode = (run.thinned(MAX_SAVED_TIMES) for run in (result.circuit, result.ode))
+    run, ode = (each.thinned(MAX_SAVED_TIMES) for each in (result.circuit, result.ode))
     contents = (
         result.deck.text,
-        _traces(replace(result, circuit=circuit, ode=ode)),
-        raw_text(result.deck, circuit),
+        _traces(replace(result, circuit=run, ode=ode)),
+        raw_text(result.deck, run),
         json.dumps(figures, indent=1) + "\n",
         report_html(result, design, budget),
         design_text(design),

@@ -2,7 +2,7 @@
 
 import io
 import json
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -81,7 +81,7 @@ class YieldReport:
         html = page(
             "yield.html", report=self, design=self.design, board=board, chart=chart, tolerances=study.trials.tolerances
         )
-        design = replace(self.design, circuit=self.design.circuit | board.options.keys())
+        design = self.design.resolved(board)
         contents = (json.dumps(figures, indent=1) + "\n", table.getvalue(), html, design_text(design))
         write_folder(folder, dict(zip(FILES, contents, strict=True)), force)
         return figures

@@ -89,3 +89,18 @@ def test_patterns_as_images(folder, name, mode):
     Image.fromarray(np.where(CROSS > 0, 0, 255).astype(np.uint8)).convert(mode).save(folder / name)
     design = load(folder, f'format = 1\npatterns = ["{name}"]\nstart = "{name}"\nlevels = "binary"')
     assert design.network.patterns.tolist() == [[1, 0, 1, 0, 1, 0]] == [design.start.tolist()]
+
+
+def test_what_hopnet_chose_follows_an_override_and_what_the_user_chose_stays(command, folder):
+    assert command("run", "four-neurons", "--tau", "3ms", "--engine", "fast", "--no-budget", "-o", "run").status == 0
+    options = hopnet.load("run/design.toml", sigmoid="rail", opamp="MCP6004").board.options
+    assert (options.activation, str(options.supply), options.tau) == ("linear-clip", "5 V", 3e-3)
+    assert hopnet.load("run/design.toml").board.options == hopnet.load("four-neurons", tau="3ms").board.options
+    with pytest.raises(hopnet.InputError, match="store it again"):
+        hopnet.load("run/design.toml", levels="binary")
+
+
+def test_naming_a_part_makes_an_ideal_design_real():
+    assert hopnet.load("two-neurons").board.options.ideal
+    assert not hopnet.load("two-neurons", opamp="LM324").board.options.ideal
+    assert hopnet.load("two-neurons", opamp="LM324", ideal=True).board.options.ideal
