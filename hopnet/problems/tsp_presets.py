@@ -77,8 +77,8 @@ def _ramp(even: Floats, spacing: float, gain: float) -> Ramp:
     feedbacks[feedbacks < 0] *= min(1, growth / 8)
     feedbacks += spacing * way  # cities that lie far apart need more to leave a shared stop
     # The dither makes the runs differ. What is left of it at the end parts cities that would tie. A long
-    # tour has more places to go wrong, and gets less.
-    dithers = ((0.01 + 0.5 * spacing) * (1 - way) + 0.001 + 0.03 * spacing) * min(1, (30 / count) ** 2)
+    # tour has more places to go wrong, and a very short one few choices, so both get less.
+    dithers = ((0.01 + 0.5 * spacing) * (1 - way) + 0.001 + 0.03 * spacing) * min(count / 10, 1, 30 / count) ** 2
     dithers += 0.07 * (1 - way) ** 4  # so that runs also differ in the order of whole clusters
     gains = np.geomspace(min(0.8 * count / (growth + feedbacks[0]), gain / 2), gain, LEGS + 1)
     # Low gains get most of the time. There a ring that winds once must win over those that wind twice, by a hair.
