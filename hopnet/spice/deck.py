@@ -26,7 +26,8 @@ REAL_MAX_STEP = 0.2
 
 LARGE = 20
 """The number of neurons above which factoring the matrix takes most of ngspice's time."""
-SPARSE_OPTIONS = ".options klu pivrel=1e-9"
+SPARSE_OPTIONS = ".options pivrel=1e-9"
+KLU_OPTIONS = ".options klu rshunt=1e12"
 
 
 @dataclass(frozen=True, eq=False)
@@ -140,10 +141,12 @@ def settings(board: Board, also_saved: list[str]) -> list[str]:
         tight = f"abstol={1e-11 * max(2, 0.6 * board.network.size):.1g} trtol=0.01"
         steps = "abstol=2e-11 trtol=0.3" if board.network.symmetric else tight
         tolerances = f"reltol=1e-8 {steps} chgtol={charge:.1g}"
-    sparse = [
-        "* The default pivots would fill the matrix in. An ngspice without KLU ignores that word.",
-        SPARSE_OPTIONS,
-    ]
+    sparse = ["* The default pivots would fill the matrix in.", SPARSE_OPTIONS]
+    if board.kit.supply.split:  # around a buffered signal ground, KLU finds no operating point
+        sparse += [
+            "* KLU needs the shunts to find the operating point. An ngspice without it ignores klu.",
+            KLU_OPTIONS,
+        ]
     return [
         "* These tolerances put short steps where neurons switch, and long ones elsewhere.",
         f".options {tolerances}",

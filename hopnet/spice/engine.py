@@ -17,7 +17,7 @@ from hopnet.inputs import Floats, positive
 from hopnet.network import check_size
 from hopnet.progress import progress
 from hopnet.spice.cards import PSPICE_NOTE
-from hopnet.spice.deck import SPARSE_OPTIONS, Deck, netlist
+from hopnet.spice.deck import KLU_OPTIONS, SPARSE_OPTIONS, Deck, netlist
 from hopnet.spice.pool import WorkerLostError, borrow, warm_up
 
 MAX_SPICE_NEURONS = 256
@@ -68,8 +68,9 @@ def run_text(text: str, timeout: float, fault: Callable[[Vectors, list[str]], st
     except WorkerLostError as error:
         raise _failure(text, str(error), []) from None
     except _UnfinishedError as error:
-        if SPARSE_OPTIONS in text:  # small pivots are fast, and now and then too inexact
-            return run_text(text.replace(SPARSE_OPTIONS, "* (left out)"), timeout, fault)
+        for options in (KLU_OPTIONS, SPARSE_OPTIONS):  # both are fast, and now and then too inexact
+            if options in text:
+                return run_text(text.replace(options, "* (left out)"), timeout, fault)
         raise _failure(text, str(error), log) from None
 
 
