@@ -6,7 +6,6 @@ import sys
 import time
 
 import numpy as np
-from scipy.interpolate import PchipInterpolator
 
 import hopnet
 from tests import oracle
@@ -30,7 +29,9 @@ def waveforms():
         board = hopnet.design(memory, topology=topology, sigmoid=sigmoid, opamp=opamp, gain=gain)
         board = hopnet.yield_study(board, cue, boards=1, seed=k).trials.specimen(0)
         fast, spice = (hopnet.simulate(board, cue, duration=8, engine=engine) for engine in ("fast", "spice"))
-        gaps.append(np.abs(PchipInterpolator(fast.time, fast.outputs)(spice.time) - spice.outputs).max())
+        # Straight lines between samples: a spline would round off the rail sigmoid's corners.
+        between = np.column_stack([np.interp(spice.time, fast.time, trace) for trace in fast.outputs.T])
+        gaps.append(np.abs(between - spice.outputs).max())
     print(f"fast against ngspice on {len(gaps)} drawn boards: median {np.median(gaps):.2g}, worst {max(gaps):.2g}")
 
 

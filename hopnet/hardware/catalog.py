@@ -28,6 +28,8 @@ IDEAL_OPAMP = IdealOpAmp("ideal", 1e9, math.inf, math.inf, -math.inf, -math.inf,
 # fmt: on
 
 IDEAL_SWITCH = Switch("ideal", on_resistance=1e-4)
+LARGE_IDEAL_SWITCH = Switch("ideal", on_resistance=5e-3)
+"""For a large board, whose deck takes small pivots. Beside a greater conductance those would cost digits."""
 SWITCHES = (
     # Each with the most that it takes from V+ to GND, and from V+ to V-. The first that fits is used.
     (Switch("74HC4053", on_resistance=80.0), 6.0, 10.0),

@@ -8,12 +8,14 @@ import numpy as np
 
 from hopnet.activations import Activation
 from hopnet.errors import InputError
-from hopnet.hardware.catalog import IDEAL_SWITCH, REFERENCES, SWITCHES
+from hopnet.hardware.catalog import IDEAL_SWITCH, LARGE_IDEAL_SWITCH, REFERENCES, SWITCHES
 from hopnet.hardware.devices import Device, IdealOpAmp, OpAmp, Reference, Resistor, Switch
 from hopnet.hardware.series import Series
 from hopnet.hardware.supply import Supply
 from hopnet.inputs import Floats
 
+LARGE = 20
+"""The number of neurons above which factoring the matrix takes most of ngspice's time."""
 MID_RAIL_OHMS = 47e3
 SHARED_AMPS = 3e-3
 """The most that one kind of load, summed over all neurons, may draw from a reference or the mid-rail."""
@@ -65,7 +67,7 @@ class Kit:
     @cached_property
     def switch(self) -> Switch:
         if self.ideal:
-            return IDEAL_SWITCH
+            return LARGE_IDEAL_SWITCH if self.size > LARGE else IDEAL_SWITCH
         for switch, most_positive, most_in_all in SWITCHES:
             if self.supply.volts <= most_positive and self.supply.total <= most_in_all:
                 return switch

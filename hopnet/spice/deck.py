@@ -10,7 +10,7 @@ from hopnet.continuous.ramp import Ramp
 from hopnet.continuous.start import starting_potentials
 from hopnet.hardware.board import Board
 from hopnet.hardware.devices import Source
-from hopnet.hardware.kit import Part
+from hopnet.hardware.kit import LARGE, Part
 from hopnet.inputs import Floats, Seed, positive
 from hopnet.spice.annealing import annealed
 from hopnet.spice.cards import Cards
@@ -24,8 +24,6 @@ AFTER_RAMP = 15.0
 IDEAL_MAX_STEP = 0.02
 REAL_MAX_STEP = 0.2
 
-LARGE = 20
-"""The number of neurons above which factoring the matrix takes most of ngspice's time."""
 SPARSE_OPTIONS = ".options pivrel=1e-9"
 KLU_OPTIONS = ".options klu rshunt=1e12"
 
@@ -142,7 +140,8 @@ def settings(board: Board, also_saved: list[str]) -> list[str]:
         steps = "abstol=2e-11 trtol=0.3" if board.network.symmetric else tight
         tolerances = f"reltol=1e-8 {steps} chgtol={charge:.1g}"
     sparse = ["* The default pivots would fill the matrix in.", SPARSE_OPTIONS]
-    if board.kit.supply.split:  # around a buffered signal ground, KLU finds no operating point
+    # Around a buffered signal ground KLU finds no operating point, and ideal parts gain nothing from it.
+    if board.kit.supply.split and not board.options.ideal:
         sparse += [
             "* KLU needs the shunts to find the operating point. An ngspice without it ignores klu.",
             KLU_OPTIONS,
