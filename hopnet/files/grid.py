@@ -48,14 +48,13 @@ class Table:
     """The numbers of a file, and the words around them.
 
     `headers` has an entry for each column of `values`, empty if the file gives none. `labels` holds the columns of
-    words, by header, and `last_is_label` says whether one of them ends the rows. `preamble` is all that stood above,
-    and `heads` its rows that have a word over every column but perhaps the first.
+    words, by header. `preamble` is all that stood above, and `heads` its rows that have a word over every column but
+    perhaps the first.
     """
 
     values: Floats
     headers: tuple[str, ...] = ()
     labels: tuple[tuple[str, tuple[str, ...]], ...] = ()
-    last_is_label: bool = False
     preamble: tuple[tuple[str, ...], ...] = ()
     heads: tuple[tuple[str, ...], ...] = ()
     label_places: tuple[int, ...] = ()
@@ -137,7 +136,7 @@ def find_table(grid: Grid, notation: Notation, row_word: str = "row") -> Table:
         raise CellError(f"{row_word} {body[0][0]}, {_not_a_number(body[0][1], words[-1])}", *values.shape)
     labels = tuple((_cell(header, k), tuple(_cell(cells, k) for _, cells in body)) for k in words)
     places = tuple(sorted([*columns, *words]).index(k) for k in words)
-    return Table(values, headers, labels, bool(words) and words[-1] > columns[-1], preamble, heads, places)
+    return Table(values, headers, labels, preamble, heads, places)
 
 
 def _text(cell: Cell) -> str:

@@ -25,6 +25,7 @@ def files(tmp_path_factory):
         archive.getinfo("w.npy").file_size = 2**31
     Image.new("1", (9000, 9000)).save(folder / "photo.png")
     (folder / "wide.csv").write_text(",".join(["1"] * 20_000) + "\n" + ",".join(["-1"] * 20_000))
+    np.save(folder / "cities.npy", np.random.default_rng(0).random((50_000, 2)))
     return folder
 
 
@@ -48,6 +49,12 @@ def files(tmp_path_factory):
         ("overlay letters huge.raw", "1,024 MB"),
         ("store photo.png", "10,000"),
         ("store wide.csv", "10,000"),
+        ("store 300.npy --rule margin", "128"),
+        ("capacity --neurons 100000", "4,000"),
+        ("train 70.npy --hidden 100000,100000", "2,000,000"),
+        ("solve tsp cities.npy", "100"),
+        ("solve maxcut 12000.npy", "10,000"),
+        ("solve maxcut max-cut --runs 1000000000", "limit"),
     ],
 )
 def test_a_refusal_names_the_limit(arguments, message, files, folder):
