@@ -24,6 +24,9 @@ def start(*arguments, limits=(), **environment):
 
 def finish(process):
     """The exit status, the output and the errors. A traceback fails the test."""
-    out, err = process.communicate(timeout=120)
+    try:
+        out, err = process.communicate(timeout=120)
+    finally:
+        process.kill()
     assert "Traceback" not in err
     return process.returncode, out, err
