@@ -72,7 +72,9 @@ def random_memory(random, size, count, rule="pseudo-inverse", wrong=1):
 def ngspice_program():
     """The program that belongs with the library under test."""
     beside = Path(locate()).parent.parent / "bin" / "ngspice"
-    return str(beside) if beside.is_absolute() and beside.exists() else shutil.which("ngspice")
+    program = str(beside) if beside.is_absolute() and beside.exists() else shutil.which("ngspice")
+    need(program, "the ngspice program is not installed beside its library")
+    return program
 
 
 def plain_ngspice(deck, timeout=120):

@@ -1,6 +1,5 @@
 """Every capture here is synthetic: a simulated board, with noise."""
 
-import shutil
 import subprocess
 from pathlib import Path
 
@@ -8,7 +7,7 @@ import numpy as np
 import pytest
 
 import hopnet
-from tests.conftest import need
+from tests import oracle
 
 PATTERNS = np.array([[1, 1, 1, 1, -1, -1, -1, -1], [1, 1, -1, -1, 1, 1, -1, -1]])
 CUE = np.array([1, -1, 1, 1, -1, -1, -1, -1])
@@ -90,13 +89,13 @@ def test_bad_input_is_named(options, message):
 
 @pytest.mark.ngspice
 def test_raw_files_go_both_ways(command, folder):
-    need(shutil.which("ngspice"), "the ngspice program is not installed")
+    program = oracle.ngspice_program()
     final = command("run", "four-neurons", "-o", "run", "--no-budget", "--json").json["final"]["spice"]
     script = "viewer\n.control\nload run/traces.raw\nprint v(v3)[length(time)-1]\nquit\n.endc\n.end\n"
-    shown = subprocess.run(["ngspice", "-b"], input=script, capture_output=True, text=True, check=False).stdout
+    shown = subprocess.run([program, "-b"], input=script, capture_output=True, text=True, check=False).stdout
     swing = hopnet.load("four-neurons").board.scale.swing
     assert float(shown.rpartition(" = ")[2].split()[0]) == pytest.approx(final[2] * swing, abs=1e-4)
-    subprocess.run(["ngspice", "-b", "-r", "plain.raw", "run/circuit.cir"], capture_output=True, check=True)
+    subprocess.run([program, "-b", "-r", "plain.raw", "run/circuit.cir"], capture_output=True, check=True)
     answer = command("overlay", "four-neurons", "plain.raw", "run/traces.raw", "--json").json
     assert (answer["neuron"], len(answer["channels"])) == (None, 16)
     assert max(channel["max_error"] for channel in answer["channels"]) < 0.01
