@@ -9,6 +9,7 @@ import numpy as np
 from scipy.integrate import solve_ivp
 
 from hopnet.spice.library import locate
+from tests.conftest import need
 
 FUNCTIONS = {
     "tanh": np.tanh,
