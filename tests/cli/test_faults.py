@@ -1,3 +1,4 @@
+import contextlib
 import hashlib
 import json
 import os
@@ -40,8 +41,9 @@ def at_work(process, workers):
     parent = psutil.Process(process.pid)
     for _ in range(3000):
         children = parent.children(recursive=True)
-        if any(each.cpu_times().user > (0.5 if workers else 3) for each in (children if workers else [parent])):
-            return children
+        with contextlib.suppress(psutil.NoSuchProcess):  # a search for libraries or fonts comes and goes
+            if any(each.cpu_times().user > (0.5 if workers else 3) for each in (children if workers else [parent])):
+                return children
         time.sleep(0.02)
     pytest.fail("the work never began")
 
@@ -61,7 +63,8 @@ def test_ctrl_c_leaves_no_process_and_earlier_results_whole(job, earlier):
 def test_a_killed_worker_is_named_and_its_deck_is_kept(earlier, folder):
     process = start(*LONG["run"], TMPDIR=str(folder))
     for child in at_work(process, workers=True):
-        child.kill()
+        with contextlib.suppress(psutil.NoSuchProcess):
+            child.kill()
     status, _, err = finish(process)
     assert status == 1
     assert ".tran" in Path(err.rpartition("kept at ")[2].strip()).read_text()

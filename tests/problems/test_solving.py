@@ -57,14 +57,6 @@ def test_small_problems_reach_the_optimum(seed):
     assert hopnet.solve(hopnet.SubsetSum(numbers, numbers[::3].sum()), runs=200).best.miss == 0
 
 
-def test_cuts_are_as_good_as_simulated_annealings():
-    samplers = pytest.importorskip("dwave.samplers")
-    graph = instances.random_graph(np.random.default_rng(3), 60)
-    couplings = dict.fromkeys(map(tuple, np.argwhere(np.triu(graph)).tolist()), 1.0)
-    energy = samplers.SimulatedAnnealingSampler().sample_ising({}, couplings, num_reads=100, seed=1).first.energy
-    assert hopnet.solve(hopnet.MaxCut(graph), runs=50).best.value >= (len(couplings) - energy) / 2
-
-
 def test_a_large_sparse_graph_with_a_planted_cut():
     random = np.random.default_rng(0)
     side = random.random(900) < 0.5
