@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from hopnet.cli import options
+from hopnet.cli import drawing, options
 
 
 @click.command()
@@ -78,15 +78,12 @@ def overlay(
     """
     from hopnet.files.captures import read_capture
     from hopnet.files.designs import load
-    from hopnet.files.output import check_target
-    from hopnet.report.lesson import figure_kind, save_figure
     from hopnet.report.overlay import overlay_lines
     from hopnet.studies.overlay import overlay
 
     design = load(source, **keys)
     path = output or options.folder_name(design.name, "overlay.png")
-    figure_kind(path)
-    check_target(path, force)
+    drawing.check(path, force)
     result = overlay(
         design.board,
         [read_capture(capture, keys["decimal"]) for capture in captures],
@@ -100,7 +97,7 @@ def overlay(
         seed=design.seed,
         timeout=timeout,
     )
-    save_figure(result.plot(), path, force=force)
+    drawing.draw(path, force, result.plot)
     options.answer(as_json, result.to_dict() | {"plot": str(path)}, [*overlay_lines(result), f"Picture: {path}"])
 
 

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from hopnet.cli import options
+from hopnet.cli import drawing, options
 from hopnet.errors import InputError
 
 if TYPE_CHECKING:
@@ -14,7 +14,6 @@ if TYPE_CHECKING:
 
 _engine = click.option("--engine", default="ode", metavar="ode|fast|spice", help="What runs it.  [default: ode]")
 _gain = click.option("--gain", type=float, help="The final gain.  [default: the problem's own]")
-_plot = click.option("--plot", type=click.Path(path_type=Path), metavar="FILE", help="Draw it, as .svg, .pdf or .png.")
 _layout = click.option("--layout", metavar="matrix|list", help="For a small table that could be either.")
 _anneal = click.option("--anneal/--no-anneal", default=None, help="Ramp the controls, which no exported board has.")
 _shared = options.group(
@@ -23,7 +22,7 @@ _shared = options.group(
     options.parts,
     options.timeout,
     options.decimal,
-    _plot,
+    drawing.plot,
     options.output("FILE", "A design file (.toml) of the best run, for run, netlist, export and yield."),
     options.as_json,
 )
@@ -51,8 +50,7 @@ def _solved(kind: str, file: str, plot: Path | None, output: Path | None, force:
     from hopnet.files.solutions import check_design_size, find_problem, solved_design
     from hopnet.studies.solving import solve
 
-    if plot is not None:
-        _check_plot(plot, force)
+    drawing.check(plot, force)
     if output is not None:
         if output.suffix.lower() != ".toml":
             raise InputError(f"{output}: this is a design file; give it a name that ends in .toml")
@@ -69,27 +67,12 @@ def _solved(kind: str, file: str, plot: Path | None, output: Path | None, force:
     given = stored | given
     solution = solve(problem, **design_arguments(given))
     design = output and solved_design(solution, output.stem, given)
-    if plot is not None:
-        _save_plot(solution.plot, plot, force)
+    drawing.draw(plot, force, solution.plot)
     if output and design:
         from hopnet.files.saving import design_text
 
         write_file(output, design_text(design), force)
     return solution
-
-
-def _check_plot(path: Path, force: bool) -> None:
-    from hopnet.files.output import check_target
-    from hopnet.report.lesson import figure_kind
-
-    figure_kind(path)
-    check_target(path, force)
-
-
-def _save_plot(draw: Callable[[], Any], path: Path, force: bool) -> None:
-    from hopnet.report.lesson import save_figure
-
-    save_figure(draw(), path, force=force)
 
 
 def _heading(file: str, solution: "Solution") -> str:
@@ -171,18 +154,16 @@ def identify(file: str, as_json: bool, **keys: Any) -> None:
 @click.option("--bits", type=int, default=4, show_default=True)
 @click.option("--points", type=int, help="Signals across the range.  [default: 4 for each code]")
 @click.option("--runs", type=int, default=4, show_default=True, help="Random starts for each signal.")
-@options.group(_anneal, options.seed, _engine, _gain, options.parts, options.timeout, _plot, options.as_json)
-@click.option("--force", is_flag=True, help="Replace a picture that hopnet did not write, or that was edited.")
+@options.group(_anneal, options.seed, _engine, _gain, options.parts, options.timeout, drawing.plot, options.as_json)
+@drawing.force
 def converter(plot: Path | None, force: bool, as_json: bool, **keys: Any) -> None:
     """Measure the transfer curve of Tank and Hopfield's converter, with its false minima."""
     from hopnet.files.designs import design_arguments
     from hopnet.studies.conversion import conversion_curve
 
-    if plot is not None:
-        _check_plot(plot, force)
+    drawing.check(plot, force)
     curve = conversion_curve(**design_arguments({key: value for key, value in keys.items() if value is not None}))
-    if plot is not None:
-        _save_plot(curve.plot, plot, force)
+    drawing.draw(plot, force, curve.plot)
     lines = [
         f"{curve.bits} bits at {len(curve.signals):,} signals, in the {curve.engine} engine",
         f"{curve.false.sum():,} of {curve.false.size:,} runs end in a false minimum.",
