@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from hopnet.cli import options
+from hopnet.cli import drawing, options
 from hopnet.errors import InputError
 
 across_gain = options.group(
@@ -43,20 +43,14 @@ def sweep(
     Every board has the same time constant, 1ms unless --tau says otherwise. The activation may also be linear.
     """
     from hopnet.files.designs import load
-    from hopnet.files.output import check_target
-    from hopnet.report.lesson import figure_kind, save_figure
     from hopnet.report.sweep import sweep_account, sweep_design, table
 
     design = load(source, **keys)
-    if output is not None:
-        figure_kind(output)
-        check_target(output, force)
+    drawing.check(output, force)
     result = sweep_design(design, gains, within=within, engine=engine, timeout=timeout)
     sentences = [line for sentence in sweep_account(result) for line in textwrap.wrap(sentence, 110)]
     lines = [f"{design.name}, with times in time constants", *table(result), "", *sentences]
-    if output is not None:
-        save_figure(result.plot(), output, force=force)
-        lines.append(f"Wrote {output}")
+    lines += drawing.draw(output, force, result.plot)
     failures = [f"no circuit at gain {point.gain:g}: {point.failure}" for point in result.points if point.failure]
     options.answer(as_json, result.to_dict(), lines, [*result.notes, *failures])
 

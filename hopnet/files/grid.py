@@ -69,7 +69,7 @@ class Table:
 
     def without_counters(self) -> list["Table"]:
         """The readings in which a first row or column that only counts, 0, 1, 2 or 1, 2, 3, is taken as labels."""
-        rows = [self, replace(self, values=self.values[1:])] if _counts(self.values[0]) else [self]
+        rows = [self, replace(self, values=self.values[1:])] if counts_up(self.values[0]) else [self]
         columns = [
             replace(
                 table,
@@ -78,7 +78,7 @@ class Table:
                 heads=tuple(row[1:] for row in table.heads),
             )
             for table in rows
-            if table.values.size and _counts(table.values[:, 0])
+            if table.values.size and counts_up(table.values[:, 0])
         ]
         return [table for table in rows[1:] + columns if table.values.size]
 
@@ -172,7 +172,7 @@ def _is_remark(cells: list[Cell], columns: tuple[int, ...], edge: int, notation:
 def _is_counting_header(cells: list[Cell], below: list[Cell], columns: tuple[int, ...], notation: Notation) -> bool:
     """Whether a row numbers the columns beside an empty corner, or a corner that stands over row numbers."""
     numeric = _numeric(cells, notation)
-    if not numeric or not _counts(np.array([notation.number(cells[k]) for k in numeric])):
+    if not numeric or not counts_up(np.array([notation.number(cells[k]) for k in numeric])):
         return False
     # A frame as pandas prints it has no corner at all.
     if numeric == columns[1:] or (numeric == columns[:-1] and len(cells) == len(below) - 1 > 1):
@@ -185,7 +185,8 @@ def _is_counting_header(cells: list[Cell], below: list[Cell], columns: tuple[int
     )
 
 
-def _counts(values: Floats) -> bool:
+def counts_up(values: Floats) -> bool:
+    """Whether values run 0, 1, 2 or 1, 2, 3, as row and column numbers do."""
     return values[0] in (0, 1) and np.array_equal(values, values[0] + np.arange(len(values)))
 
 

@@ -10,7 +10,7 @@ import numpy as np
 
 from hopnet.errors import InputError
 from hopnet.feedforward.estimator import Columns, Estimator
-from hopnet.files.grid import Table
+from hopnet.files.grid import Table, counts_up
 from hopnet.files.tables import Reader
 from hopnet.inputs import Floats, suggestion
 
@@ -104,10 +104,6 @@ def _are_whole(values: Floats) -> bool:
     return bool((values == values.round()).all() and np.abs(values).max() < 2**53)
 
 
-def _counts(values: np.ndarray) -> bool:
-    return values.dtype.kind == "f" and values[0] in (0, 1) and bool((np.diff(values) == 1).all())
-
-
 def _is_foreign(column: Floats) -> bool:
     """Whether a column's first entry is unlike the rest: a whole number above fractions, or a class of its own."""
     rest = column[1:]
@@ -128,7 +124,7 @@ def read_samples(reader: Reader, source: str, known: "Columns | None" = None) ->
     first = tuple(f"{value:g}" for value in values[0])
     if not any(table.headers) and len(values) > 1 and known and first in (known.inputs, known.names):
         values = values[1:]
-    elif not any(table.headers) and min(values.shape) > 2 and _counts(values[0]):
+    elif not any(table.headers) and min(values.shape) > 2 and counts_up(values[0]):
         dropped = values.shape[1] > 3 or (values[0, 0] == 0 and any(map(_is_foreign, values.T)))
         values = values[1:] if dropped else values
         use = "numbers the columns, and is left out" if dropped else "is taken as a sample; remove it if it is a header"
@@ -179,7 +175,7 @@ def choose_columns(
         if sheet.is_words(name) and (not supervised or len(set(column)) == len(column)):
             inputs.remove(name)
             notes.append(f"{name!r} is taken as the samples' names, and is no input.")
-        elif first and len(inputs) > 1 and len(column) > 2 and _counts(column):
+        elif first and len(inputs) > 1 and len(column) > 2 and counts_up(column):
             if sheet.headed and (name == "column 1" or _ROW_NUMBERS.fullmatch(name.casefold())):
                 inputs.remove(name)
                 notes.append(f"{name!r} numbers the rows, and is no input.")
