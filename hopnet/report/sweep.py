@@ -4,7 +4,7 @@ from typing import Any
 
 from numpy.typing import ArrayLike
 
-from hopnet.files.designs import Design
+from hopnet.files.designs import Design, design_arguments
 from hopnet.report.columns import aligned
 from hopnet.report.wording import causes, where
 from hopnet.studies.compare import ending
@@ -27,7 +27,7 @@ _COLUMNS = {
 def sweep_design(design: Design, gains: ArrayLike | None, **options: Any) -> Sweep:
     """`hopnet.sweep` on a design's network, cue and parts, which `options` override."""
     cue: dict[str, Any] = {} if {"start", "u0"} & set(options) else {"start": design.start, "u0": design.u0}
-    parts = {key: value for key, value in design.circuit.items() if key != "gain"}
+    parts = {key: value for key, value in design_arguments(design.circuit).items() if key != "gain"}
     return sweep(design.network, gains, **{"duration": design.duration, "seed": design.seed, **cue, **parts, **options})
 
 

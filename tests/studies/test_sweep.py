@@ -103,3 +103,13 @@ def test_bad_input_is_named(command, arguments, message):
     answer = command("sweep", "two-neurons", *arguments)
     assert answer.status == 2
     assert message in answer.err
+
+
+@pytest.mark.ngspice
+def test_a_sweep_takes_a_makers_model(command, folder):
+    cards = (
+        "G1 0 a inp inn 1m\nR1 a 0 100Meg\nC1 a 0 100p\nD1 a vp dd\nD2 vn a dd\n.model dd d\nE1 b 0 a 0 1\nR2 b out 50"
+    )
+    (folder / "amp.lib").write_text(f".subckt amp inp inn vp vn out\n{cards}\n.ends\n")
+    answer = command("sweep", "four-neurons", "--gains", "2,4", "--opamp-model", "amp.lib", "--json").json
+    assert answer["spice"]["is_discrete_fixed_point"] == [True, True]
