@@ -125,9 +125,8 @@ def recall(
 
     SOURCE is a file of weights, a design file, or a gallery name such as letters.
     """
-    import numpy as np
 
-    from hopnet.continuous.start import starting_potentials
+    from hopnet.continuous.start import cue_of, starting_potentials
     from hopnet.discrete.recall import recall as run_from
     from hopnet.files.designs import load
     from hopnet.memory.pairs import layers, recall_pair
@@ -143,8 +142,7 @@ def recall(
         result = recall_pair(network, start, given, max_sweeps=max_sweeps, **updates)
     else:
         if start is None:
-            signs = np.sign(starting_potentials(network, None, design.u0, design.seed))
-            start = network.middle + network.half_span * signs
+            start = cue_of(network, starting_potentials(network, None, design.u0, design.seed))
             notes += ["There is no cue, so the run starts from a random state; give one with --start."] * (
                 design.u0 is None
             )

@@ -27,3 +27,9 @@ def starting_potentials(network: Network, start: ArrayLike | None, u0: ArrayLike
     cue = real_vector(start, "start", network.size)
     network.check_outputs(cue, "start")
     return level * (cue - network.middle) / network.half_span
+
+
+def cue_of(network: Network, potentials: Floats) -> Floats:
+    """A cue with the signs of these potentials, for the discrete network."""
+    # Half a level has the same sign, and keeps a cue of only high and unknown entries from looking like a binary one.
+    return network.middle + network.half_span / 2 * np.sign(potentials)

@@ -174,12 +174,6 @@ def recall(
     return result[0] if probes.ndim == 1 else result
 
 
-def recall_from(network: Network, potentials: Floats, seed: Seed) -> Recall:
-    """The run from the signs of a continuous run's starting potentials."""
-    # Half a level has the same sign, and keeps a cue of only high and unknown entries from looking like a binary one.
-    return recall(network, network.middle + network.half_span / 2 * np.sign(potentials), seed=seed)
-
-
 def _probes(network: Network, start: ArrayLike) -> Floats:
     given = real_array(start, "start")
     if given.ndim > 1 and len(given) and given[0].size == network.size:

@@ -10,9 +10,9 @@ from numpy.typing import ArrayLike
 from hopnet.continuous.chnn import CHNN
 from hopnet.continuous.ode import sample
 from hopnet.continuous.ramp import Ramp
-from hopnet.continuous.start import starting_potentials
+from hopnet.continuous.start import cue_of, starting_potentials
 from hopnet.continuous.transient import Transient
-from hopnet.discrete.recall import Recall, recall_from
+from hopnet.discrete.recall import Recall, recall
 from hopnet.discrete.rule import UpdateRule
 from hopnet.hardware.board import Board
 from hopnet.inputs import Floats, Seed
@@ -190,6 +190,6 @@ def compare(
     potentials = starting_potentials(network, start, u0, seed)
     circuit = engines.run(board, potentials, duration, engine, timeout, ramp)
     deck = netlist(board, u0=potentials, duration=float(circuit.time[-1]), name=name, ramp=ramp)
-    discrete = recall_from(network, deck.u0, seed)
+    discrete = recall(network, cue_of(network, deck.u0), seed=seed)
     ode = sample(board.chnn, deck.u0, circuit.time, ramp)
     return Comparison(deck, circuit, ode, discrete, seed if isinstance(seed, int) else 0)

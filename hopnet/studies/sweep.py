@@ -15,9 +15,9 @@ from hopnet.continuous.critical import CriticalGain, critical_gain
 from hopnet.continuous.equilibria import MAX_ANALYSED_NEURONS
 from hopnet.continuous.limit import obstacles
 from hopnet.continuous.ode import sample, solve
-from hopnet.continuous.start import starting_potentials
+from hopnet.continuous.start import cue_of, starting_potentials
 from hopnet.continuous.transient import Transient
-from hopnet.discrete.recall import Recall, recall_from
+from hopnet.discrete.recall import Recall, recall
 from hopnet.errors import InputError, NgspiceMissingError, SpiceError
 from hopnet.hardware.board import Board
 from hopnet.hardware.design import DEFAULT_TAU, design
@@ -229,7 +229,7 @@ def sweep(
     within, timeout = positive(within, "within", network.half_span), positive(timeout, "timeout")
     potentials = starting_potentials(network, start, u0, seed)
     models = [chnn.changed(gain=gain) for gain in gain_list(gains, chnn)]
-    discrete = recall_from(network, potentials, seed)
+    discrete = recall(network, cue_of(network, potentials), seed=seed)
     boardless = not chnn.activation.bounded or type(chnn) is not CHNN
     if set(circuit) - {"activation"} and (boardless or wanted == "ode"):
         # A misspelt option is an error even where it is unused.

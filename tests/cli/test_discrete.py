@@ -108,3 +108,9 @@ sys.exit(", ".join({{"numba", "matplotlib", "sklearn", "PySpice"}} & set(sys.mod
 """
     done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
+
+
+def test_recall_takes_potentials_that_are_only_zero_and_positive(command, folder):
+    (folder / "d.toml").write_text("format = 1\nweights = [[0, 1], [1, 0]]\nu0 = [0.1, 0]\n")
+    answer = command("recall", "d.toml", "--order", "2,1", "--json").json
+    assert (answer["start"], answer["state"]) == ([1, 0], [1, 1])
