@@ -104,3 +104,8 @@ def choice(word: object, name: str, known: Iterable[str]) -> str:
 def lookup(word: object, name: str, table: Mapping[str, T]) -> T:
     """The entry of `table` that `word` names."""
     return table[choice(word, name, table)]
+
+
+def inert(cell: object) -> object:
+    """A cell that no spreadsheet takes for a formula. Numbers stay as they are."""
+    return f"'{cell}" if isinstance(cell, str) and cell.startswith(("=", "+", "-", "@")) else cell

@@ -9,6 +9,7 @@ import numpy as np
 
 from hopnet.export.assembly import Assembly, Component
 from hopnet.hardware.board import Board
+from hopnet.inputs import inert
 from hopnet.units import quantity
 
 CAPACITOR_VOLTS = (6.3, 10, 16, 25, 35, 50)
@@ -62,8 +63,5 @@ def _csv(heads: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
 
 
 def _cell(cell: object) -> object:
-    """A number to nine digits, or text that no spreadsheet takes for a formula."""
-    if isinstance(cell, str):
-        text = " ".join(cell.split())
-        return f"'{text}" if text.startswith(("=", "+", "-", "@")) else text
-    return f"{cell:.9g}"
+    """A number to nine digits, or text on one line."""
+    return inert(" ".join(cell.split())) if isinstance(cell, str) else f"{cell:.9g}"

@@ -11,7 +11,7 @@ from hopnet.feedforward.clusters import Clusterer
 from hopnet.feedforward.estimator import Columns, Estimator
 from hopnet.feedforward.supervised import Supervised
 from hopnet.feedforward.tasks import Classifier
-from hopnet.inputs import Floats
+from hopnet.inputs import Floats, inert
 
 
 def scores(model: Estimator, x: Floats, y: np.ndarray | None) -> dict[str, float]:
@@ -67,7 +67,6 @@ def predictions_table(model: Estimator, predictions: np.ndarray) -> str:
     known = model.columns_.targets if model.columns_ else ()
     header = known if len(known) == rows.shape[1] else [f"output {k + 1}" for k in range(rows.shape[1])]
     text = io.StringIO()
-    csv.writer(text, lineterminator="\n").writerows(
-        [["unit"] if isinstance(model, Clusterer) else header, *rows.tolist()]
-    )
+    table = [["unit"] if isinstance(model, Clusterer) else header, *rows.tolist()]
+    csv.writer(text, lineterminator="\n").writerows(map(inert, row) for row in table)
     return text.getvalue()

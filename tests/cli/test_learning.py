@@ -129,3 +129,9 @@ def test_the_numbers_that_pandas_puts_over_a_narrow_table_are_no_sample(command,
     (folder / "xor.csv").write_text("0,1,2\n0,0,0\n0,1,1\n1,0,1\n1,1,0\n")
     assert command("train", "xor.csv", "--hidden", 4, "--goal", 0.01, "-o", "xor.json").status == 0
     assert command("predict", "xor.json", "xor.csv", "--json").json["predictions"] == [0, 1, 1, 0]
+
+
+def test_a_class_is_no_formula_in_the_predictions(command, folder):
+    (folder / "t.csv").write_text("x,=kind\n0,=SUM(A1)\n1,=SUM(A1)\n8,plain\n9,plain\n")
+    assert command("train", "t.csv", "--model", "perceptron", "-o", "m.json").status == 0
+    assert command("predict", "m.json", "t.csv").out.split() == ["'=kind", "'=SUM(A1)", "'=SUM(A1)", "plain", "plain"]
