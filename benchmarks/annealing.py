@@ -4,7 +4,6 @@ FOLDER holds Gset's graphs. The constants were tuned on other, synthetic instanc
 Times are CPU seconds on one thread, but for `together`.
 """
 
-import argparse
 import os
 import subprocess
 import sys
@@ -16,7 +15,7 @@ import numpy as np
 from scipy.sparse import triu
 
 import hopnet
-from benchmarks.problems import time_to_solution
+from benchmarks.problems import run_parts, time_to_solution
 from hopnet.continuous.noisy_annealer import anneal
 from tests.problems import instances
 
@@ -142,13 +141,5 @@ def variances(*_):
         print(f"{engine}: {run.potentials.var() / 0.045:.3f}", flush=True)
 
 
-PARTS = {part.__name__: part for part in (variances, cuts, race, tours, long_tours, together)}
-
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("parts", nargs="*", metavar="PART", help=", ".join(PARTS))
-    parser.add_argument("--data", type=Path, metavar="FOLDER")
-    parser.add_argument("--instances", type=int, default=5, help="synthetic instances of each kind")
-    arguments = parser.parse_args()
-    for name in arguments.parts or PARTS:
-        PARTS[name](arguments.data, arguments.instances)
+    run_parts(__doc__, variances, cuts, race, tours, long_tours, together)

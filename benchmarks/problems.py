@@ -126,13 +126,19 @@ def estimates(_, __):
             print(f"{name}, noise {noise:.0%}: {', '.join(gaps)}")
 
 
-PARTS = {part.__name__: part for part in (public_tours, random_tours, cuts, circuits, estimates)}
-
-if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("parts", nargs="*", metavar="PART", help=", ".join(PARTS))
+def run_parts(description, *parts):
+    """Run the `parts` that the command line names, or all. Each takes the folder of data and a count of instances."""
+    by_name = {part.__name__: part for part in parts}
+    parser = argparse.ArgumentParser(description=description)
+    parser.add_argument("parts", nargs="*", metavar="PART", help=", ".join(by_name))
     parser.add_argument("--data", type=Path, metavar="FOLDER")
     parser.add_argument("--instances", type=int, default=5, help="synthetic instances of each kind")
     arguments = parser.parse_args()
-    for name in arguments.parts or PARTS:
-        PARTS[name](arguments.data, arguments.instances)
+    if unknown := [name for name in arguments.parts if name not in by_name]:
+        parser.error(f"there is no part {unknown[0]!r}; choose from {', '.join(by_name)}")
+    for name in arguments.parts or by_name:
+        by_name[name](arguments.data, arguments.instances)
+
+
+if __name__ == "__main__":
+    run_parts(__doc__, public_tours, random_tours, cuts, circuits, estimates)

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable, Mapping
+from dataclasses import FrozenInstanceError
 from difflib import get_close_matches
 from numbers import Integral, Real
 from typing import Any, TypeAlias, TypeVar
@@ -22,6 +23,14 @@ def frozen(array: Any) -> NDArray[Any]:
     """The same array, made read-only."""
     array.flags.writeable = False
     return array
+
+
+def set_fields(new: object, **values: object) -> None:
+    """Fill the fields of a frozen dataclass whose own `__init__` converts its arguments. None can be set twice."""
+    for name, value in values.items():
+        if name in vars(new):
+            raise FrozenInstanceError(f"cannot assign to field {name!r}")
+        object.__setattr__(new, name, value)
 
 
 def place(flags: Flags) -> str:

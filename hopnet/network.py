@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from hopnet.errors import InputError
-from hopnet.inputs import Floats, choice, frozen, kind_of, place, real_array, real_vector
+from hopnet.inputs import Floats, choice, frozen, kind_of, place, real_array, real_vector, set_fields
 from hopnet.units import counted
 
 MAX_NEURONS = 10_000
@@ -73,7 +73,7 @@ class Network:
             theta = np.zeros(size) if thresholds is None else real_vector(thresholds, "thresholds", size)
         if max(matrix.max(), -matrix.min(), np.abs(theta).max()) > MAX_MAGNITUDE:
             raise InputError(f"weights and thresholds above {MAX_MAGNITUDE:g} overflow; scale them down")
-        vars(self).update(weights=matrix, thresholds=frozen(theta), levels=choice(levels, "levels", LOW_LEVEL))
+        set_fields(self, weights=matrix, thresholds=frozen(theta), levels=choice(levels, "levels", LOW_LEVEL))
 
     @property
     def size(self) -> int:

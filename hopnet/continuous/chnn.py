@@ -1,8 +1,7 @@
 """The ideal continuous Hopfield equation."""
 
 from collections.abc import Sequence
-from copy import copy
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from functools import cached_property
 from typing import Any, Self
 
@@ -12,7 +11,7 @@ from numpy.typing import ArrayLike
 from hopnet.activations import Activation, find_activation
 from hopnet.continuous.products import Product, added_fields, added_slopes, check_products, read_products
 from hopnet.errors import InputError
-from hopnet.inputs import Floats, frozen, positive, positive_each, real_array
+from hopnet.inputs import Floats, frozen, positive, positive_each, real_array, set_fields
 from hopnet.network import MAX_MAGNITUDE, Network, as_network
 
 DEFAULT_GAIN = 4.0
@@ -81,7 +80,7 @@ class CHNN:
         network = as_network(network, "the continuous equation")
         ones = frozen(np.ones(network.size))
         factors = {"leaks": leaks, "capacitances": capacitances, "gains": gains}
-        vars(self).update(
+        self._fill(
             network=network,
             gain=positive(gain, "gain", MAX_GAIN),
             activation=find_activation(activation),
@@ -89,14 +88,15 @@ class CHNN:
             **_checked_inputs(input_weights, max_inputs, network.size),
             products=read_products(() if products is None else products),
         )
-        self._fit_states()
 
-    def _fit_states(self) -> None:
-        if self.products:
-            check_products(self.products, self.network, self.activation.name)
-            gains = self.gains.copy()
-            gains[[product.state for product in self.products]] = 1 / self.gain
-            vars(self).update(gains=frozen(gains))
+    def _fill(self, **values: Any) -> None:
+        """Set every field, with the gain factor that gives the sigmoid of each state a slope of 1."""
+        if products := values["products"]:
+            check_products(products, values["network"], values["activation"].name)
+            gains = values["gains"].copy()
+            gains[[product.state for product in products]] = 1 / values["gain"]
+            values["gains"] = frozen(gains)
+        set_fields(self, **values)
 
     @property
     def input_count(self) -> int:
@@ -118,10 +118,10 @@ class CHNN:
     @cached_property
     def max_fields(self) -> Floats:
         """The largest field that the outputs and the inputs can give each neuron."""
-        fields = self.network.max_fields + np.abs(self.input_weights) @ self.max_inputs
+        most = self.network.max_fields + np.abs(self.input_weights) @ self.max_inputs
         for each in self.products:
-            fields[each.into] += abs(each.factor) * each.value(fields[each.state] / self.leaks[each.state])
-        return frozen(fields)
+            most[each.into] += abs(each.factor) * each.value(most[each.state] / self.leaks[each.state])
+        return frozen(most)
 
     @property
     def max_field(self) -> float:
@@ -136,13 +136,15 @@ class CHNN:
 
     def changed(self, *, gain: float | None = None, activation: str | Activation | None = None) -> Self:
         """The same neurons at another `gain`, or with another `activation`."""
-        other = copy(self)
-        vars(other).pop("each_steepness", None)
+        if gain is None and activation is None:
+            return self
+        values = {each.name: getattr(self, each.name) for each in fields(self)}
         if gain is not None:
-            vars(other).update(gain=positive(gain, "gain", MAX_GAIN))
+            values["gain"] = positive(gain, "gain", MAX_GAIN)
         if activation is not None:
-            vars(other).update(activation=find_activation(activation))
-        other._fit_states()
+            values["activation"] = find_activation(activation)
+        other = object.__new__(type(self))  # a subclass's constructor takes other arguments
+        other._fill(**values)
         return other
 
     @property

@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 from hopnet.activations import Activation
 from hopnet.continuous.chnn import CHNN, DEFAULT_GAIN
 from hopnet.errors import InputError
-from hopnet.inputs import positive_each
+from hopnet.inputs import positive_each, set_fields
 from hopnet.network import Network
 
 
@@ -77,4 +77,4 @@ class CircuitForm(CHNN):
         super().__init__(
             network, most, activation, leaks=leaks / unit, capacitances=farads / (unit * tau), gains=gains / most
         )
-        vars(self).update(tau=tau, conductance=unit)
+        set_fields(self, tau=tau, conductance=unit)

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from hopnet.errors import InputError
-from hopnet.inputs import Floats, frozen, positive, real_array
+from hopnet.inputs import Floats, frozen, positive, real_array, set_fields
 
 MAX_CORNERS = 1_000_000
 JUMP = 1e-4
@@ -232,7 +232,7 @@ class Tabulated(Signal):
             )
         if (thrice := (gaps[1:] == 0) & (gaps[:-1] == 0)).any():
             raise InputError(f"an input's time {times[1:-1][thrice][0]:g} stands three times; a jump needs it twice")
-        vars(self).update(times=times, values=values)
+        set_fields(self, times=times, values=values)
 
     def corners(self, end: float) -> tuple[Floats, Floats]:
         gaps, times = np.diff(self.times, prepend=-np.inf, append=np.inf), self.times.copy()

@@ -18,7 +18,7 @@ from hopnet.feedforward.layers import Layers
 from hopnet.feedforward.supervised import Supervised
 from hopnet.feedforward.tasks import Classifier
 from hopnet.feedforward.transfer import HARD, Transfer
-from hopnet.inputs import Floats, frozen
+from hopnet.inputs import Floats, frozen, set_fields
 from hopnet.network import Network, check_size
 
 MAX_UNITS = 2048
@@ -84,8 +84,13 @@ class ModelNetwork(Network):
         stretches = 2 ** np.floor(np.log2(top / largest.clip(top / MOST_STRETCH)))
         super().__init__(stretches[:, None] * weights, bias=stretches * bias)
         input_scale = Scale(own.undo(centring.centre), own.span * centring.span)
-        vars(self).update(
-            model=model, input_scale=input_scale, layers=layers, shifts=frozen(shifts), stretches=frozen(stretches)
+        set_fields(
+            self,
+            model=model,
+            input_scale=input_scale,
+            layers=layers,
+            shifts=frozen(shifts),
+            stretches=frozen(stretches),
         )
 
     @property

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from hopnet.discrete.rule import UpdateRule
-from hopnet.hardware.findings import Finding, finding
+from hopnet.hardware.findings import Finding, advised, finding
 from hopnet.hardware.synapses.memristor.module import Memristive
 from hopnet.memory.store import Memory
 from hopnet.units import readable
@@ -28,7 +28,7 @@ def array_findings(board: Board, module: Memristive) -> Iterator[Finding]:
     lost = _lost_pattern(board, module)
     if lost is not None or error > MOST_WEIGHT_ERROR:
         problem += "." if lost is None else f", and no longer hold pattern {lost}."
-        yield Finding("array", PART, problem, {}, _STUDY)
+        yield advised("array", PART, problem, _STUDY)
     peaks = np.outer([-1, 1], np.minimum(board.scale.peak_volts, 1e3))
     outputs = board.sigmoid.equations(board.values, 0.0).at_rest(peaks)
     if (volts := float(np.abs(outputs).max()) * module.drive) > 1.001 * figures.read_volts:

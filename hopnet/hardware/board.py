@@ -217,13 +217,12 @@ class Board:
     @cached_property
     def implemented(self) -> Network:
         """The network that the resistors really implement, after rounding, dropping and any edit."""
-        network, scale, given = self.network, self.scale, self.conductances
+        network, given = self.network, self.conductances
         weights = given.weights * np.where(given.weights < 0, inverter.gain(self.values), 1.0)
         weights = weights if given.direct is None else weights + given.direct
         positive, negative = common.nominal_references(self.values)
-        per_siemens = self.topology.SIGN * self.chnn.leaks / self.node.leak[0] / scale.volts_per_unit
-        weights = weights * per_siemens[:, None] * scale.swing * network.half_span
-        thresholds = -given.thresholds * per_siemens * np.where(given.thresholds > 0, positive, -negative)
+        weights = weights * self.field_per_amp[:, None] * self.output_volts
+        thresholds = -given.thresholds * self.field_per_amp * np.where(given.thresholds > 0, positive, -negative)
         return Network(weights + 0.0, thresholds + 0.0).with_levels(network.levels)
 
     @cached_property
@@ -258,8 +257,18 @@ class Board:
 
     @property
     def amps_per_field(self) -> Floats:
-        """The current into each neuron's bus that adds 1 to its field."""
+        """The current into each neuron's bus that adds 1 to its field, by design."""
         return self.topology.SIGN * self.scale.volts_per_unit / (self.scale.node_ohms * self.chnn.leaks)
+
+    @property
+    def field_per_amp(self) -> Floats:
+        """What an ampere into each neuron's bus adds to its field, with the leak resistors that are really fitted."""
+        return self.topology.SIGN * self.chnn.leaks / self.node.leak[0] / self.scale.volts_per_unit
+
+    @property
+    def output_volts(self) -> float:
+        """The volts from the middle of an output's range to either level."""
+        return self.scale.swing * self.network.half_span
 
     @property
     def topology(self) -> Topology:
@@ -411,8 +420,7 @@ class Board:
         """The input weights `B` that the parts really implement, after rounding, dropping and any edit."""
         if (feeds := self.conductances.feeds) is None:
             return self.chnn.input_weights
-        per_amp = self.topology.SIGN * self.chnn.leaks / self.node.leak[0] / self.scale.volts_per_unit
-        return feeds.transfer[0] * per_amp[:, None] * self.input_volts() + 0.0
+        return feeds.transfer[0] * self.field_per_amp[:, None] * self.input_volts() + 0.0
 
     def __repr__(self) -> str:
         return f"<Board: {counted(self.network.size, 'neuron')} at gain {self.options.gain:g}, {self.options}>"

@@ -7,14 +7,11 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from hopnet.continuous.chnn import cue_level
-from hopnet.continuous.transient import UNDECIDED_BAND
-from hopnet.discrete.rule import UpdateRule
 from hopnet.hardware.array_checks import array_findings
 from hopnet.hardware.compensation import TARGET_MARGIN, best_margin, estimated_margin
 from hopnet.hardware.devices import OpAmp, Resistor, Switch
 from hopnet.hardware.findings import Finding, finding, with_opamp
-from hopnet.hardware.imitation import imitation
+from hopnet.hardware.imitation import activation_findings
 from hopnet.hardware.limits import (
     CAPACITOR_RANGE,
     LEAST_MARGIN,
@@ -25,22 +22,17 @@ from hopnet.hardware.limits import (
     TIME_SHARE,
 )
 from hopnet.hardware.loops import tiles_of
+from hopnet.hardware.network_checks import gain_findings, pattern_findings, weight_findings
 from hopnet.hardware.parts import Block
-from hopnet.hardware.ratings import breaches
+from hopnet.hardware.ratings import rating_findings
 from hopnet.hardware.scope import amplifier_lags, out_of_range
-from hopnet.hardware.series import SERIES
-from hopnet.hardware.synapses import input_stages, multipliers
+from hopnet.hardware.synapses import input_stages
 from hopnet.hardware.timing import least_farads, loop_gain, oscillates, rings, safe_tau, signal_volts, slew_seconds
 from hopnet.inputs import Floats
-from hopnet.memory.holding import holding_gain, least_outputs
-from hopnet.memory.store import Memory
 from hopnet.units import readable
 
 if TYPE_CHECKING:
     from hopnet.hardware.board import Board
-
-WRONG_RATIO = 1.4
-"""No rounding moves a weight by this factor."""
 
 
 def check(board: Board) -> tuple[Finding, ...]:
@@ -60,7 +52,7 @@ def _supply(board: Board) -> Iterator[Finding]:
     opamp, switch, volts = board.headroom.opamp, board.values.device("S#A", Switch), board.supplies
     total = volts["VCC"] - volts.get("VEE", 0.0)
     follows_rails = "U#C" in board.sigmoid.SATURATING
-    needed = max(board.scale.swing * board.network.half_span * (not follows_rails), board.reference_volts)
+    needed = max(board.output_volts * (not follows_rails), board.reference_volts)
     if not opamp.min_supply <= total <= opamp.max_supply:
         problem = f"it takes {opamp.min_supply:g} to {opamp.max_supply:g} V in all, and the supply is {total:g} V."
         yield finding("supply", board.reference_of("U#A"), problem)
@@ -71,14 +63,6 @@ def _supply(board: Board) -> Iterator[Finding]:
         low, high = board.headroom.output_range
         problem = f"amplifiers reach only {low:.3g} to {high:.3g} V, and outputs and references need {needed:.3g} V."
         yield finding("supply", "VEE" if -low < high and "VEE" in volts else "VCC", problem)
-
-
-def _ratings(board: Board) -> Iterator[Finding]:
-    return (Finding(*breach) for breach in breaches(board))
-
-
-def _activation(board: Board) -> Iterator[Finding]:
-    return (Finding(*breach) for breach in imitation(board))
 
 
 def _working_range(board: Board) -> Iterator[Finding]:
@@ -105,7 +89,7 @@ def _ranges(board: Board) -> Iterator[Finding]:
 def _relay_volts(board: Board) -> Iterator[tuple[str, float, float]]:
     """Each of the synapses' own amplifiers, with the most volts that the outputs can ask of it, and its load."""
     if relays := board.conductances.relays:
-        volts = np.abs(relays.transfer).sum(axis=1) * board.scale.swing * board.network.half_span
+        volts = np.abs(relays.transfer).sum(axis=1) * board.output_volts
         yield from zip(relays.roles, volts.tolist(), relays.loads[0].tolist(), strict=True)
 
 
@@ -117,7 +101,7 @@ def _overlaps(board: Board) -> Iterator[Finding]:
 
 
 def _output_current(board: Board) -> Iterator[Finding]:
-    given, swing = board.conductances, board.scale.swing * board.network.half_span
+    given, swing = board.conductances, board.output_volts
     drivers: dict[str, tuple[float, Floats | float]] = {
         **{role: (volts, load) for role, volts, load in _relay_volts(board)},
         "U#C": (swing, given.output_load),
@@ -260,41 +244,6 @@ def _values(board: Board) -> Iterator[Finding]:
     yield finding("unbuyable value", part.reference, problem, **remedy)
 
 
-def _wrong_weight(board: Board) -> tuple[int, str] | None:
-    """The neuron and the words for the weight or threshold that lies farthest from the network's, beyond rounding."""
-    wanted, built = (
-        each.with_levels("bipolar") if each.middle else each for each in (board.network, board.implemented)
-    )
-    worst, found, signals = SIGNAL_SHARE, None, cue_level(board.chnn.signal_ranges) * board.chnn.leaks
-    most = board.chnn.max_inputs
-    pairs = {
-        "the weight from neuron {}": (wanted.weights, built.weights),
-        "its threshold": (wanted.thresholds, built.thresholds),
-        "the weight from input {}": (board.chnn.input_weights * most, board.implemented_inputs * most),
-    }
-    for source, (asked, got) in pairs.items():
-        gaps = (np.abs(got - asked).T / signals).T
-        suspects = np.nonzero(gaps > worst)
-        asked, got, gaps = asked[suspects], got[suspects], gaps[suspects]
-        wrong = np.abs(got - asked) > (1 - 1 / WRONG_RATIO) * np.maximum(np.abs(asked), np.abs(got))
-        if wrong.any():
-            k = int((gaps * wrong).argmax())
-            i, *j = (int(axis[k]) for axis in suspects)
-            name = source.format(*(column + 1 for column in j))
-            words = f"is {got[k] / asked[k]:.2g} times the network's" if asked[k] else "is not zero, as it should be"
-            worst, found = gaps[k], (i, f"as built, {name} {words}.")
-    return found
-
-
-def _weights(board: Board) -> Iterator[Finding]:
-    if wrong := _wrong_weight(board):
-        yield finding("wrong weight", f"neuron {wrong[0] + 1}", wrong[1])
-    for k, (asked, built) in enumerate(zip(board.chnn.products, multipliers.implemented(board), strict=True), 1):
-        if not 1 / WRONG_RATIO < (ratio := built.factor / asked.factor) < WRONG_RATIO:
-            problem = f"as built, its product is {ratio:.2g} times the equation's."
-            yield finding("wrong weight", multipliers.roles(k)[0], problem)
-
-
 def _speed(board: Board) -> Iterator[Finding]:
     lags, tau = amplifier_lags(board), float((board.values["C#"] * board.scale.node_ohms).min())
     slowest, total = board.reference_of(max(lags, key=lambda role: lags[role])), sum(lags.values())
@@ -318,36 +267,6 @@ def _speed(board: Board) -> Iterator[Finding]:
         yield finding("amplifier lag", slowest, problem, tau=safe_tau(board))
 
 
-def _patterns(board: Board) -> Iterator[Finding]:
-    memory, options = board.network, board.options
-    if not isinstance(memory, Memory):
-        return
-    # A field of exactly zero holds nothing in a circuit, whatever the rounding.
-    turned = UpdateRule(board.implemented).unstable(memory.patterns) & (memory.margins > 0)[:, None]
-    if not turned.any():
-        return
-    pattern, neuron = np.argwhere(turned)[0]
-    if _wrong_weight(board):
-        yield finding("pattern lost", f"neuron {neuron + 1}", f"it no longer holds pattern {memory.names[pattern]}.")
-    else:
-        problem = (
-            f"rounded to {options.series}, its weights no longer hold pattern {memory.names[pattern]}, whose margin is "
-            f"{memory.margins[pattern]:.2g}."
-        )
-        finer = max(SERIES.index(options.series) + options.two_resistors, SERIES.index("E96"))
-        yield finding("pattern lost", f"neuron {neuron + 1}", problem, series=SERIES[min(finer, 4)], two_resistors=True)
-
-
-def _gain(board: Board) -> Iterator[Finding]:
-    memory, options = board.network, board.options
-    if not isinstance(memory, Memory):
-        return
-    names, outputs = least_outputs(memory, options.gain, options.activation)
-    if (outputs < UNDECIDED_BAND).any() and (gain := holding_gain(memory, options.activation, options.gain)):
-        problem = f"at a gain of {options.gain:g} even the ideal equation leaves it, when cued with the pattern itself."
-        yield finding("low gain", f"pattern {names[int(outputs.argmin())]}", problem, gain=gain)
-
-
 _CHECKS = (
     _supply,
     _working_range,
@@ -359,10 +278,10 @@ _CHECKS = (
     _strays,
     _margins,
     _values,
-    _weights,
+    weight_findings,
     _speed,
-    _patterns,
-    _gain,
-    _ratings,
-    _activation,
+    pattern_findings,
+    gain_findings,
+    rating_findings,
+    activation_findings,
 )

@@ -47,6 +47,11 @@ class Finding:
         return f"{self.part}: {self.problem} {self.advice}"
 
 
+def advised(name: str, part: str, problem: str, advice: str) -> Finding:
+    """A finding that no option mends, with `advice` in words."""
+    return Finding(name, part, problem, {}, advice)
+
+
 def finding(name: str, part: str, problem: str, **remedy: float | str | bool) -> Finding:
     """A finding whose advice gives the `remedy` as options of the command line."""
     remedy = {key: float(f"{value:.2g}") if isinstance(value, float) else value for key, value in remedy.items()}

@@ -10,8 +10,8 @@ import numpy as np
 from hopnet.hardware.calibration import without_offsets
 from hopnet.hardware.devices import Module
 from hopnet.hardware.equations import PartValues
+from hopnet.hardware.findings import Finding, Remedy, advised, as_options, finding
 from hopnet.hardware.limits import SIGNAL_SHARE
-from hopnet.hardware.ratings import Breach
 from hopnet.hardware.sigmoids import SIGMOIDS
 
 if TYPE_CHECKING:
@@ -30,11 +30,11 @@ def curve_gap(board: Board) -> float:
     potentials = _SHARES * scale.max_potential
     limiter, volts = board.sigmoid.equations(board.values, 0.0), potentials * scale.volts_per_unit
     # The odd part leaves out the offsets, which have a check of their own.
-    outputs = (limiter.at_rest(volts) - limiter.at_rest(-volts)) / (2 * scale.swing * board.network.half_span)
+    outputs = (limiter.at_rest(volts) - limiter.at_rest(-volts)) / (2 * board.output_volts)
     return float(np.abs(outputs - options.activation.value(board.chnn.each_steepness * potentials)).max())
 
 
-def _own_sigmoid(board: Board, module: Module) -> Iterator[Breach]:
+def _own_sigmoid(board: Board, module: Module) -> Iterator[Finding]:
     """A finding if the board drives a user's subcircuit to where it turns back, shifts it, or lacks its shape."""
     scale, options, reference = board.scale, board.options, board.reference_of("A#")
     # The shape is judged without the offsets, which are judged apart.
@@ -47,22 +47,22 @@ def _own_sigmoid(board: Board, module: Module) -> Iterator[Breach]:
             f"its input runs from {driven.min():.3g} to {driven.max():.3g} V, but its curve turns back outside "
             f"{module.lowest:.3g} to {module.highest:.3g} V."
         )
-        yield Breach("own sigmoid", reference, problem, {}, "Lower the gain, or clamp the subcircuit's input.")
+        yield advised("own sigmoid", reference, problem, "Lower the gain, or clamp the subcircuit's input.")
     real = board.sigmoid.equations(board.values, 0.0)
     moved = real.scale * real.front.offset + real.shift - limiter.scale * limiter.front.offset - limiter.shift
     if (share := np.abs(moved / board.chnn.each_steepness / board.chnn.cue_levels).max()) > SIGNAL_SHARE:
         problem = f"its curve is so narrow that the op-amps' offsets shift it by {share:.0%} of the cue."
-        yield Breach("own sigmoid", reference, problem, {}, "Widen its curve, or choose an op-amp with less offset.")
-    outputs = limiter.at_rest(volts) / (scale.swing * board.network.half_span)
+        yield advised("own sigmoid", reference, problem, "Widen its curve, or choose an op-amp with less offset.")
+    outputs = limiter.at_rest(volts) / board.output_volts
     if (gap := np.abs(outputs - options.activation.value(board.chnn.each_steepness * potentials)).max()) > CLOSE:
         problem = f"on this board its curve lies up to {gap:.2g} from {options.activation}, which the equation has."
         advice = "Leave out --activation, so that the equation has the measured curve."
         if options.activation == module.activation:
             advice = "Let the subcircuit's curve flatten within the op-amps' output range, or use a finer --series."
-        yield Breach("own sigmoid", reference, problem, {}, advice)
+        yield advised("own sigmoid", reference, problem, advice)
 
 
-def imitation(board: Board) -> Iterator[Breach]:
+def activation_findings(board: Board) -> Iterator[Finding]:
     """A finding if the activation is not the one that the limiter imitates, and the difference shows."""
     if isinstance(board.options.sigmoid, Module):
         yield from _own_sigmoid(board, board.options.sigmoid)
@@ -70,7 +70,7 @@ def imitation(board: Board) -> Iterator[Breach]:
     sigmoid, activation, imitated = board.options.sigmoid, board.options.activation, board.sigmoid.IMITATES
     if activation.name == imitated and sigmoid == "diode" and (gap := curve_gap(board)) > FAR:
         problem = f"at this gain the diode sigmoid's curve lies up to {gap:.2g} from {imitated}."
-        yield Breach("activation", board.reference_of("U#C"), problem, {"sigmoid": "pair"}, "Use --sigmoid pair.")
+        yield finding("activation", board.reference_of("U#C"), problem, sigmoid="pair")
     if activation.name == imitated or (gap := curve_gap(board)) <= CLOSE:
         return
     problem = (
@@ -78,13 +78,13 @@ def imitation(board: Board) -> Iterator[Breach]:
         "the equation has."
     )
     own = (name for name, each in SIGMOIDS.items() if activation.name == each.IMITATES)
-    remedy: dict[str, float | str | bool]
     if better := next(own, None):
-        remedy, advice = {"sigmoid": better}, f"Use --sigmoid {better}."
-    else:
-        remedy = {"activation": imitated}
-        if sigmoid == "diode":  # its curve strays even from its own activation
-            remedy["sigmoid"] = "pair"
-        words = " ".join(f"--{key} {value}" for key, value in remedy.items())
-        advice = f"No sigmoid imitates that. Use {words} to build that equation, or --ideal to simulate this one."
-    yield Breach("activation", board.reference_of("U#C"), problem, remedy, advice)
+        yield finding("activation", board.reference_of("U#C"), problem, sigmoid=better)
+        return
+    remedy: Remedy = {"activation": imitated}
+    if sigmoid == "diode":  # its curve strays even from its own activation
+        remedy["sigmoid"] = "pair"
+    advice = (
+        f"No sigmoid imitates that. Use {as_options(remedy)} to build that equation, or --ideal to simulate this one."
+    )
+    yield Finding("activation", board.reference_of("U#C"), problem, remedy, advice)

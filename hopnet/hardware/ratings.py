@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterator
-from itertools import chain
-from typing import TYPE_CHECKING, NamedTuple
+from itertools import chain, islice
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from hopnet.hardware import logic, panel, power
 from hopnet.hardware.devices import OpAmp, Resistor, Switch
+from hopnet.hardware.findings import Finding, advised, finding
 from hopnet.hardware.fittings import Mosfet, Schmitt
 from hopnet.hardware.maxima import SWITCH_RATINGS, limits_of, opamp_supplies, stresses
 from hopnet.hardware.packages import package_of
@@ -32,25 +33,13 @@ MOSFET_HEATING = {"power-mosfet": 62.0, "small-mosfet": 125.0}
 MOST_DROP = 0.02
 """The share of a rail that its MOSFET may drop before the engines, which leave it out, are wrong."""
 
-_RESIZE = "Undo the change to its parts or conditions, or size the board again."
 _FRUGAL = "Choose an op-amp that draws less, such as the LM324, or fewer neurons."
 
 
-class Breach(NamedTuple):
-    """A rating that is not kept, with the fields of a `Finding`."""
-
-    check: str
-    part: str
-    problem: str
-    remedy: dict[str, float | str | bool]
-    advice: str
-
-
-def breaches(board: Board) -> Iterator[Breach]:
-    """The first breach of each kind."""
+def rating_findings(board: Board) -> Iterator[Finding]:
+    """Of each kind of rating, the first that the board exceeds."""
     for kind in (_recommended, _absolute, _drive, _heat):
-        if breach := next(kind(board), None):
-            yield breach
+        yield from islice(kind(board), 1)
 
 
 def steady_volts(board: Board) -> dict[str, float]:
@@ -71,7 +60,7 @@ def _ohms(part: Part) -> float:
     return part.device.ohms if isinstance(part.device, Resistor) else np.inf
 
 
-def _recommended(board: Board) -> Iterator[Breach]:
+def _recommended(board: Board) -> Iterator[Finding]:
     opamp, switch = board.headroom.opamp, board.values.device("S#A", Switch)
     high, split = board.supplies["VCC"], board.supply_nets.split
     total, recommended = high - board.supplies.get("VEE", 0.0), opamp_supplies(opamp)[0]
@@ -86,17 +75,17 @@ def _recommended(board: Board) -> Iterator[Breach]:
             now, limit = Supply(volts, split), Supply(most if volts > most else least, split)
             problem = f"the {name} is recommended {'up to' if volts > most else 'from'} {limit}, and gets {now}."
             option = str(limit).removesuffix(" V")
-            yield Breach("recommended supply", reference, problem, {"supply": option}, f"Use --supply={option}.")
+            yield Finding("recommended supply", reference, problem, {"supply": option}, f"Use --supply={option}.")
 
 
-def _absolute(board: Board) -> Iterator[Breach]:
+def _absolute(board: Board) -> Iterator[Finding]:
     parts = chain(board.support.values(), board.shared, board.neurons[0])
     for stress in stresses(limits_of(parts, board.supply_nets), steady_volts(board)):
         if stress.margin < 0:
-            yield Breach("absolute maximum", stress.limit.reference, f"{stress}.", {}, _RESIZE)
+            yield finding("absolute maximum", stress.limit.reference, f"{stress}.")
 
 
-def _drive(board: Board) -> Iterator[Breach]:
+def _drive(board: Board) -> Iterator[Finding]:
     """Shunt references get a current that they work at, and MOSFETs enough drive to drop next to nothing."""
     volts, parts = steady_volts(board), {part.role: part for part in board.shared} | board.support
     for shunt, feed, taken in (("DREF1", "RREF1", 0.0), ("DLOG1", "RLOG1", logic.LOGIC_AMPS)):
@@ -106,20 +95,20 @@ def _drive(board: Board) -> Iterator[Breach]:
             if not least <= amps <= most:
                 needs = f"{readable(least, 'A')} to {readable(most, 'A')}"
                 problem = f"{feed} feeds it {readable(max(amps, 0.0), 'A')}, and it needs {needs}."
-                yield Breach("part current", shunt, problem, {}, _RESIZE)
+                yield finding("part current", shunt, problem)
     amps = supply_amps(board)
     if amps > power.CONNECTOR_AMPS:
         problem = f"the board draws about {readable(amps, 'A')}, and its contacts take {power.CONNECTOR_AMPS:g} A."
-        yield Breach("part current", "JPWR1", problem, {}, _FRUGAL)
+        yield advised("part current", "JPWR1", problem, _FRUGAL)
     for part in board.support.values():
         if isinstance(mosfet := part.device, Mosfet):
             drive, rail = abs(volts[part.nets[1]] - volts[part.nets[2]]), abs(volts[part.nets[2]])
             if drive < mosfet.least_drive:
                 problem = f"its gate gets {drive:.3g} V, and needs {mosfet.least_drive:g} V to carry the supply."
-                yield Breach("part current", part.reference, problem, {}, _RESIZE)
+                yield finding("part current", part.reference, problem)
             elif (drop := amps * mosfet.ohms_at(drive)) > MOST_DROP * rail:
                 problem = f"it drops about {readable(drop, 'V')} of the supply."
-                yield Breach("part current", part.reference, problem, {}, _FRUGAL)
+                yield advised("part current", part.reference, problem, _FRUGAL)
 
 
 def _idle_amps(opamp: OpAmp) -> float:
@@ -131,23 +120,23 @@ def supply_amps(board: Board) -> float:
     """About the most that a rail delivers: each amplifier's own current, each LED's, and each weight's in full."""
     idle = sum(_idle_amps(part.device) for part in board.listed_parts if isinstance(part.device, OpAmp))
     idle += sum(panel.lit_amps(board).values())
-    return idle + float(board.conductances.bus_load.sum()) * board.scale.swing * board.network.half_span
+    return idle + float(board.conductances.bus_load.sum()) * board.output_volts
 
 
-def _heat(board: Board) -> Iterator[Breach]:
+def _heat(board: Board) -> Iterator[Finding]:
     volts, celsius = steady_volts(board), board.options.temperature
-    swing = board.scale.swing * board.network.half_span
+    swing = board.output_volts
     fixed = (part for part in (*board.shared, *board.support.values()) if volts.keys() >= set(part.nets))
     across = [(part, volts[part.nets[0]] - volts[part.nets[1]]) for part in fixed]
     across += [(part, amps * _ohms(part)) for part, amps in panel.lit_amps(board).items()]
     for part, level in (*across, *((part, swing) for part in board.synapses.extremes(board.network))):
         if (watts := level**2 / _ohms(part)) > RESISTOR_WATTS:
             problem = f"it dissipates up to {readable(watts, 'W')}, and takes {readable(RESISTOR_WATTS, 'W')}."
-            yield Breach("dissipation", part.reference, problem, {}, "Raise its value, or --impedance for a weight.")
+            yield advised("dissipation", part.reference, problem, "Raise its value, or --impedance for a weight.")
     for reference, watts, heating in (_hottest_opamp(board, swing), *_mosfet_heat(board, volts)):
         if (junction := celsius + watts * heating) > MAX_JUNCTION:
             problem = f"{readable(watts, 'W')} heats its junction to about {junction:.0f} C, beyond {MAX_JUNCTION:g} C."
-            yield Breach("dissipation", reference, problem, {}, "Lower the supply or the temperature.")
+            yield advised("dissipation", reference, problem, "Lower the supply or the temperature.")
 
 
 def _hottest_opamp(board: Board, swing: float) -> tuple[str, float, float]:

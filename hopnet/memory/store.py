@@ -11,7 +11,7 @@ import numpy as np
 
 from hopnet.discrete.rule import UpdateRule
 from hopnet.errors import InputError
-from hopnet.inputs import Flags, Floats, choice, frozen, suggestion
+from hopnet.inputs import Flags, Floats, choice, frozen, set_fields, suggestion
 from hopnet.memory import diagnosis
 from hopnet.memory.patterns import Patterns, PatternsLike, as_patterns, looks_like_a_picture
 from hopnet.memory.rules import INCREMENTAL, RULES
@@ -60,7 +60,8 @@ class Memory(Network):
             raise InputError(
                 f"the patterns have {patterns.high.shape[1]} entries but the weights {network.size} neurons"
             )
-        vars(self).update(
+        set_fields(
+            self,
             weights=network.weights,
             thresholds=network.thresholds,
             levels=network.levels,

@@ -13,7 +13,7 @@ from hopnet.continuous.noisy_annealer import SparseDynamics
 from hopnet.continuous.ramp import Ramp
 from hopnet.continuous.transient import UNDECIDED_BAND
 from hopnet.errors import InputError
-from hopnet.inputs import Flags, Floats, Seed, generator, positive
+from hopnet.inputs import Flags, Floats, Seed, generator, positive, set_fields
 from hopnet.network import Network
 
 MAX_EFFORT = 1000
@@ -160,7 +160,7 @@ class ProblemNetwork(Network):
     problem: Problem
 
     def __init__(self, network: Network, problem: Problem) -> None:
-        vars(self).update(vars(network), problem=problem)
+        set_fields(self, weights=network.weights, thresholds=network.thresholds, levels=network.levels, problem=problem)
 
 
 @dataclass(frozen=True, eq=False)

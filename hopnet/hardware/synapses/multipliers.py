@@ -119,8 +119,7 @@ def implemented(board: Board) -> Iterator[Product]:
     for product, siemens, unit, _ in transfers(board):
         volts = scale.swing if product.f == "tanh" else scale.volts_per_unit[product.state]
         volts = volts**2 / unit if product.f == "square" else volts
-        i = product.into
-        per_amp = board.topology.SIGN * board.chnn.leaks[i] / board.node.leak[0, i] / scale.volts_per_unit[i]
+        per_amp = board.field_per_amp[product.into]
         yield product._replace(factor=float(siemens * volts * scale.swing / unit * per_amp))
 
 
