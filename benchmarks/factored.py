@@ -13,6 +13,8 @@ from pathlib import Path
 import numpy as np
 
 import hopnet
+from hopnet.continuous.run import Run
+from hopnet.engines.spice.deck import write_deck
 from hopnet.hardware.synapses.factoring import find_factors
 from tests import oracle, tester
 
@@ -64,13 +66,13 @@ def hard(memories=20):
 
 
 def speed():
-    """The processor time of `ngspice -b` on each board's own deck."""
+    """The processor time of `ngspice -b` on the deck that the spice engine runs for each board."""
     memory, cue = memory_and_cue(128, 8, 0)
     seconds = {}
     with tempfile.TemporaryDirectory() as folder:
         for synapses in ("factored", "matrix"):
-            deck = Path(folder, "deck.cir")
-            deck.write_text(hopnet.netlist(hopnet.design(memory, synapses=synapses), cue, duration=DURATION).text)
+            deck, board = Path(folder, "deck.cir"), hopnet.design(memory, synapses=synapses)
+            deck.write_text(write_deck(board, Run.of(board.chnn, cue, duration=DURATION)).text)
             before = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
             try:
                 oracle.plain_ngspice(deck, PATIENCE)

@@ -16,8 +16,10 @@ from scipy.interpolate import PchipInterpolator
 
 import hopnet
 from benchmarks.clock import best_time
+from hopnet.continuous.run import Run
 from hopnet.designfile.save import design_text
 from hopnet.engines.spice import pool
+from hopnet.engines.spice.deck import write_deck
 from hopnet.engines.spice.engine import run_deck
 from tests import oracle
 
@@ -40,7 +42,7 @@ def main(sizes):
     for size in sizes:
         memory, cue = oracle.random_memory(np.random.default_rng([11, size]), size, max(size // 12, 2), wrong=size // 8)
         board = hopnet.design(memory)
-        deck = hopnet.netlist(board, cue, duration=DURATION)
+        deck = write_deck(board, Run.of(board.chnn, cue, duration=DURATION))  # the deck that the engine runs
         with tempfile.TemporaryDirectory() as folder:
             plain = Path(folder, "plain.cir")
             plain.write_text(re.sub(r"\.options.*\n", "", with_steps(deck, 0.01)))

@@ -42,7 +42,7 @@ def deck_transient(deck: Deck, engine: str, among: Iterable[str], timeout: float
     run = replace(deck.run, timeout=timeout)
     if (engine := choice(engine, "engine", among)) == "spice":
         return run_deck(replace(deck, run=run))
-    plain = write_deck(deck.board, run, notes=False)
+    plain = write_deck(deck.board, run, notes=False, every_part=not deck.folded)
     if deck.edits or sections_of(deck.text).circuit != sections_of(plain.text).circuit:
         raise InputError(
             f"the {engine} engine reads the board and not the deck, so it cannot follow "

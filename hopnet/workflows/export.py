@@ -11,7 +11,8 @@ import numpy as np
 
 from hopnet.continuous.run import Run
 from hopnet.designfile.design import Design, design_of
-from hopnet.engines.spice.deck import input_scale, naming, write_deck
+from hopnet.engines.spice.deck import write_deck
+from hopnet.engines.spice.heading import input_scale, naming
 from hopnet.engines.spice.netlist import tried
 from hopnet.engines.spice.whole_board import run_whole_board, whole_board_deck
 from hopnet.errors import InputError
@@ -178,7 +179,7 @@ def finish_project(
         notes=notes,
         version=version("hopnet"),
     )
-    deck = write_deck(board, run, design.name)
+    deck = write_deck(board, run, design.name, every_part=True)
     tables = bill_of_materials(assembly), weight_table(board), sheet, limits_table(plan), plan_table(plan)
     first = plan.steps[0]
     test = (board, first.cue.jumpers, first.run.time[-1], design.name, timeout)
@@ -193,7 +194,7 @@ def finish_project(
 
 
 def _without_plan(draft: Draft, board: Board, run: Run, folder: Path) -> tuple[dict[str, str], Export]:
-    deck, name = write_deck(board, run, draft.design.name), draft.design.name
+    deck, name = write_deck(board, run, draft.design.name, every_part=True), draft.design.name
     test = (board, np.sign(run.u0), deck.duration, name, run.timeout)
     whole = run_whole_board(*test)[0] if board.has_makers_model else whole_board_deck(*test)
     files = {"bom.csv": bill_of_materials(draft.assembly), "weights.csv": weight_table(board)}

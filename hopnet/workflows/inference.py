@@ -30,7 +30,7 @@ def save_inference(
     figures["ngspice"] = confirmed and confirmed._asdict()
     figures["count"] = None if board.options.ideal else asdict(board.count)
     contents = (
-        write_deck(board, samples.run(), design.name).text,
+        write_deck(board, samples.run(), design.name, every_part=True).text,
         samples_table(result),
         scaling_table(board, samples.network),
         json.dumps(figures, indent=1) + "\n",

@@ -1,5 +1,7 @@
 """Boards for weights of very different sizes: each neuron's own scale, attenuators, buffers and balanced rounding."""
 
+import re
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -204,11 +206,13 @@ def test_a_refusal_names_what_can_be_built():
 
 
 @pytest.mark.ngspice
-@pytest.mark.parametrize("parts", [{}, {"opamp": "MCP6004", "topology": "passive"}], ids=str)
-def test_a_deck_with_folded_attenuators_runs_as_the_one_with_every_part(parts, monkeypatch):
-    board, cue = hopnet.design(MIXED, **parts).with_value("RK1", "100k"), [-1, 1, -1, 1, -1]
-    whole = hopnet.simulate(board, cue, duration=8)
-    monkeypatch.setattr("hopnet.engines.spice.folding.MOST_UNFOLDED", 0)
-    text = hopnet.netlist(board, cue).text
-    assert ("weak1" in text, "Each attenuator is written as" in text) == (False, True)
-    assert hopnet.simulate(board, cue, duration=8).potentials[-1] == pytest.approx(whole.potentials[-1], abs=1e-4)
+def test_a_run_gives_the_gap_that_rounding_leaves_and_names_that_cause(command):
+    network, cue = uneven(295)
+    board = hopnet.design(network)
+    u0 = hopnet.netlist(board, cue, duration=1).u0
+    wanted, built = (ending(each.weights, each.thresholds, u0)[0] for each in (network, board.implemented))
+    assert (board.findings, np.abs(built - wanted).max()) == ((), pytest.approx(0.1, abs=0.01))
+    hopnet.save_design(hopnet.Design(network, start=cue), "slope.toml")
+    printed = command("run", "slope.toml").out
+    assert float(re.search(r"([\d.]+) of the ideal equation", printed)[1]) == pytest.approx(0.105, abs=0.006)
+    assert re.search(r"causes of error.*: rounding 0\.1", printed)

@@ -11,8 +11,9 @@ import numpy as np
 from hopnet.continuous.run import Run
 from hopnet.continuous.transient import Solver, Transient
 from hopnet.engines.protocol import Engine
+from hopnet.engines.spice.analysis import KLU_OPTIONS, SPARSE_OPTIONS, solver_of
 from hopnet.engines.spice.cards import PSPICE_NOTE
-from hopnet.engines.spice.deck import KLU_OPTIONS, SPARSE_OPTIONS, Deck, ideal_duration, solver_of, write_deck
+from hopnet.engines.spice.deck import Deck, ideal_duration, write_deck
 from hopnet.engines.spice.pool import WorkerLostError, borrow, warm_up
 from hopnet.engines.spice.retries import in_turn, start_fault
 from hopnet.errors import SpiceError

@@ -11,8 +11,9 @@ from typing import TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
+from hopnet.engines.spice.analysis import transient_card
 from hopnet.engines.spice.cards import PSPICE_NOTE
-from hopnet.engines.spice.deck import Deck, assemble, transient_card
+from hopnet.engines.spice.deck import Deck, assemble
 from hopnet.engines.spice.engine import Vectors, run_text, unfinished
 from hopnet.engines.spice.sections import sections_of
 from hopnet.engines.spice.text import definitions, number

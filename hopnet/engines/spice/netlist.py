@@ -38,7 +38,8 @@ def netlist(
     Parameters
     ----------
     board : Board
-        The circuit. The deck leaves out its headers, decoupling and spare sections, and says so.
+        The circuit. The deck has its parts with their fitted values. It leaves out the power input, the logic, the
+        headers, decoupling and spare sections, and says so.
     start : array, optional
         The cue, with an output level for each neuron.
     u0, v0 : array, optional
@@ -77,7 +78,8 @@ def netlist(
     chnn = as_board(board, "netlist").chnn
     run = Run.of(chnn, start, u0=u0, v0=v0, seed=seed, duration=duration, ramp=ramp, inputs=inputs, noise=noise)
     board = with_full_array(board) if full_array else board
-    return write_deck(board if portable else tried(board, run), run, name, metered=metered, portable=portable)
+    board = board if portable else tried(board, run)
+    return write_deck(board, run, name, metered=metered, portable=portable, every_part=True)
 
 
 def tried(board: Board, run: Run) -> Board:

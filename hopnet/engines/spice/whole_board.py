@@ -8,17 +8,9 @@ from numpy.typing import ArrayLike
 
 from hopnet.continuous.run import Run
 from hopnet.continuous.transient import Transient
+from hopnet.engines.spice.analysis import settings, transient_card
 from hopnet.engines.spice.board_cards import BoardCards, has_card
-from hopnet.engines.spice.deck import (
-    EDGE,
-    Deck,
-    assemble,
-    circuit,
-    ideal_duration,
-    release_of,
-    settings,
-    transient_card,
-)
+from hopnet.engines.spice.deck import EDGE, Deck, assemble, circuit, ideal_duration, release_of
 from hopnet.engines.spice.engine import run_vectors, transient_of
 from hopnet.engines.spice.gentle import settings_for
 from hopnet.engines.spice.retries import in_turn

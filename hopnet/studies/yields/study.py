@@ -237,7 +237,9 @@ def board_netlist(trials: Trials, number: int) -> Deck:
     patterns, cues = trials.cues(whole(number, "a board's number", least=0))
     (result,) = trials.results(range(number, number + 1))
     u0, duration = cues[patterns.index(result["pattern"])], trials.run.duration or float(result["time"]) + 2
-    return write_deck(trials.specimen(number), replace(trials.run, u0=u0, duration=duration), f"board {number}")
+    return write_deck(
+        trials.specimen(number), replace(trials.run, u0=u0, duration=duration), f"board {number}", every_part=True
+    )
 
 
 def plan_trials(
