@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from hopnet.errors import InputError
+from hopnet.units import counted, plural
 
 Floats: TypeAlias = NDArray[np.float64]
 Flags: TypeAlias = NDArray[np.bool_]
@@ -59,8 +60,10 @@ def real_vector(values: ArrayLike, name: str, size: int) -> Floats:
     array = real_array(values, name)
     if array.size != size:
         count = " x ".join(map(str, array.shape))
-        neurons = f"{size} neuron{'s' * (size > 1)}"
-        raise InputError(f"{name} has {count} values but the network has {neurons}; give one for each neuron")
+        raise InputError(
+            f"{name} has {count or 1} {plural('value', array.size)} but the network has {counted(size, 'neuron')}; "
+            "give one for each neuron"
+        )
     return array.reshape(size)
 
 

@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 
 from hopnet.errors import InputError
 from hopnet.inputs import Floats, real_array
+from hopnet.units import counted
 
 MAX_KNOTS = 256
 """More would make a card too long for a deck."""
@@ -165,8 +166,8 @@ def spline_of_table(x: ArrayLike, y: ArrayLike, name: str, tolerance: float) -> 
     inputs, outputs = real_array(x, f"{name}: x").ravel(), real_array(y, f"{name}: y").ravel()
     if len(inputs) != len(outputs) or not 2 <= len(np.unique(inputs)) <= len(inputs) <= MAX_ROWS:
         raise InputError(
-            f"{name} has {len(inputs):,} inputs and {len(outputs):,} outputs; give one output for each of 2 to "
-            f"{MAX_ROWS:,} different inputs"
+            f"{name} has {counted(len(inputs), 'input')} and {counted(len(outputs), 'output')}; "
+            f"give one output for each of 2 to {MAX_ROWS:,} different inputs"
         )
     knots, row, counts = np.unique(inputs, return_inverse=True, return_counts=True)
     levels, span = np.bincount(row, outputs) / counts, np.ptp(outputs)

@@ -3,6 +3,7 @@
 import math
 import re
 from numbers import Real
+from typing import SupportsFloat
 
 from hopnet.errors import InputError
 
@@ -65,6 +66,17 @@ def readable(value: float, unit: str = "", digits: int = 3) -> str:
     return f"{mantissa}{' ' if unit else ''}{_PREFIXES[exponent]}{unit}"
 
 
-def counted(count: int, noun: str) -> str:
-    """A number with its noun, in the singular or the plural."""
-    return f"{count} {noun}{'s' * (count != 1)}"
+def plural(noun: str, count: float = 2) -> str:
+    """A noun as it stands beside `count` things. The last of several words takes the ending."""
+    if count == 1:
+        return noun
+    for ending, replacement in (("vertex$", "vertices"), ("(?<=[^aeiou])y$", "ies"), ("(s|x|ch|sh)$", r"\1es")):
+        if re.search(ending, noun):
+            return re.sub(ending, replacement, noun)
+    return noun + "s"
+
+
+def counted(count: SupportsFloat, noun: str, form: str = ",") -> str:
+    """A number in a format, with its noun: counted(1, 'city') is '1 city', and counted(2000, 'run') '2,000 runs'."""
+    number = format(count, form)
+    return f"{number} {noun if number == '1' else plural(noun)}"

@@ -6,6 +6,7 @@ from typing import Any
 import click
 
 from hopnet.cli import bench, options
+from hopnet.units import counted
 
 
 @click.command()
@@ -24,7 +25,8 @@ def pcb(source: str, output: Path | None, as_json: bool, **keys: Any) -> None:
     figures, lines = bench.export_answer(design.name, done)
     lines += [
         f"Layout: {done.pcb}",
-        f"  {done.width_mm:.1f} by {done.height_mm:.1f} mm on {done.layers} layers; bare board {done.bare_board}",
+        f"  {done.width_mm:.1f} by {done.height_mm:.1f} mm on {counted(done.layers, 'layer')}; "
+        f"bare board {done.bare_board}",
         "  KiCad finds no error, no open connection and no difference from the schematic.",
         *([f"  With its copper's capacitance, in ngspice: {done.verdict}"] if done.verdict else []),
         *([f"  The least phase margin is then {done.phase_margin:.0f} degrees."] if done.phase_margin else []),

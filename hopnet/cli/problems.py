@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from hopnet.cli import drawing, options
+from hopnet.units import counted
 
 if TYPE_CHECKING:
     from hopnet.studies.problems.solving import Solution
@@ -74,7 +75,7 @@ def _heading(file: str, solution: "Solution") -> str:
     board = f" ({solution.board.options})" if solution.board else ""
     how = f"the {solution.engine} engine{board}, {'' if solution.setup.ramp else 'not '}annealed"
     how += " with noise" * solution.setup.noisy
-    return f"{Path(file).name}: {solution.problem}, on {solution.problem.size:,} neurons in {how}"
+    return f"{Path(file).name}: {solution.problem}, on {counted(solution.problem.size, 'neuron')} in {how}"
 
 
 def _written(keys: dict[str, Any]) -> list[str]:
@@ -86,8 +87,8 @@ def _add(kind: str, text: str, *own: Callable[[Any], Any], argument: str = "FILE
     @options.group(click.argument("file", metavar=argument), *own, _restarts, _shared)
     def command(file: str, as_json: bool, **keys: Any) -> None:
         found = _solved(kind, file, **keys)
-        valid = f"{found.valid_runs:,} of {found.runs:,} runs are valid ({found.valid_runs / found.runs:.0%})"
-        best = f", and {found.best_runs:,} reach that answer" if found.valid_runs else ""
+        valid = f"A valid answer came from {found.valid_runs:,} of {counted(found.runs, 'run')}"
+        best = f", and this one from {found.best_runs:,}" if found.valid_runs else ""
         lines = [found.verdict, f"{valid}{best}.", _heading(file, found)]
         options.answer(as_json, found.to_dict(), lines + _written(keys), found.notes)
 
@@ -173,11 +174,11 @@ def converter(plot: Path | None, force: bool, as_json: bool, **keys: Any) -> Non
     curve = conversion_curve(**arguments)
     drawing.draw(plot, force, curve.plot)
     lines = [
-        f"{curve.bits} bits at {len(curve.signals):,} signals, in the {curve.engine} engine",
-        f"{curve.false.sum():,} of {curve.false.size:,} runs end in a false minimum.",
+        f"{counted(curve.bits, 'bit')} at {counted(len(curve.signals), 'signal')}, in the {curve.engine} engine",
+        f"{curve.false.sum():,} of {counted(curve.false.size, 'run')} ended in a false minimum.",
     ]
     if undecided := curve.undecided.sum():
-        lines.append(f"{undecided:,} give no code, because a bit stays undecided.")
+        lines.append(f"{counted(undecided, 'run')} gave no code, because a bit stayed undecided.")
     options.answer(as_json, curve.to_dict(), lines + _written({"plot": plot}), curve.notes)
 
 

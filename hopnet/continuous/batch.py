@@ -19,6 +19,7 @@ from hopnet.errors import InputError
 from hopnet.inputs import Flags, Floats, positive, real_array
 from hopnet.network import Network, as_network
 from hopnet.progress import progress
+from hopnet.units import counted
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -57,7 +58,7 @@ class Ensemble:
     solver: Solver
 
     def __repr__(self) -> str:
-        return f"<Ensemble (ode): {len(self.time)} runs, {self.settled.sum()} settled>"
+        return f"<Ensemble (ode): {counted(len(self.time), 'run')}, {self.settled.sum()} settled>"
 
     def plot(self, figure: "Figure | Axes | None" = None, *, ax: "Axes | None" = None) -> "Figure":
         """Draw the final outputs, a column for each run, on the axes `ax`, on `figure`, or on a new figure."""
@@ -134,7 +135,9 @@ def _integrated(
     rows = np.atleast_2d(real_array(u0 if starts is None else starts, "starts"))  # type: ignore[arg-type]
     gains = real_array(given.gain if gain is None else gain, "gain").reshape(-1, 1)
     if rows.shape[1:] != (network.size,) or len({len(rows), len(gains)} - {1}) > 1 or not rows.size or not gains.size:
-        raise InputError(f"give a row of {network.size} values for each start, and one gain or one for each start")
+        raise InputError(
+            f"give a row of {counted(network.size, 'value')} for each start, and one gain or one for each start"
+        )
     if starts is not None:
         network.check_outputs(rows, "starts")
         rows = given.cue_levels * (rows - network.middle) / network.half_span

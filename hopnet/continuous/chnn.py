@@ -13,6 +13,7 @@ from hopnet.continuous.products import Product, added_fields, added_slopes, chec
 from hopnet.errors import InputError
 from hopnet.inputs import Floats, frozen, positive, positive_each, real_array, set_fields
 from hopnet.network import MAX_MAGNITUDE, Network, as_network
+from hopnet.units import counted
 
 DEFAULT_GAIN = 4.0
 MAX_GAIN = 1e9
@@ -223,8 +224,8 @@ def _checked_inputs(weights: ArrayLike | None, most: ArrayLike | None, size: int
     if matrix.ndim != 2 or len(matrix) != size or not matrix.size:
         remedy = "transpose it" if matrix.shape[1:] == (size,) else "give each input a column"
         raise InputError(
-            f"input_weights is {' x '.join(map(str, matrix.shape))}, and needs a row for each of the {size} neurons; "
-            f"{remedy}"
+            f"input_weights is {' x '.join(map(str, matrix.shape))}, "
+            f"and needs a row for each of the {counted(size, 'neuron')}; {remedy}"
         )
     count, limits = matrix.shape[1], real_array(1.0 if most is None else most, "max_inputs")
     if limits.size not in (1, count):

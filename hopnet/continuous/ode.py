@@ -21,6 +21,7 @@ from hopnet.forking import LATE_IMPORT, Lock
 from hopnet.inputs import Floats, Seed
 from hopnet.network import Network
 from hopnet.progress import progress
+from hopnet.units import counted
 
 SETTLE_CHECK_INTERVAL = 5.0
 AT_REST = 2e-7
@@ -127,7 +128,9 @@ def _at_own_steps(chnn: CHNN, run: Run, tolerance: float) -> Transient:
         time.append(t)
         potentials.append(u)
         if len(time) * len(u) > MAX_STORED_VALUES:
-            raise HopnetError(f"the run is too long to hold past {t:.3g} time constants; shorten it or lower the gain")
+            raise HopnetError(
+                f"the run is too long to hold past {counted(t, 'time constant', '.3g')}; shorten it or lower the gain"
+            )
     return _transient(equation, time, potentials, tolerance)
 
 
@@ -180,7 +183,8 @@ def _steps(
             while solver.status == "running":
                 if message := solver.step():
                     raise HopnetError(
-                        f"the ODE solver stopped at {solver.t:g} time constants ({message}); lower the gain"
+                        f"the ODE solver stopped at {counted(solver.t, 'time constant', 'g')} ({message}); "
+                        "lower the gain"
                     )
                 advance(solver.t / end)
                 yield solver.t, solver.y, solver.dense_output

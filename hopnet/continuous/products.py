@@ -9,6 +9,7 @@ import numpy as np
 from hopnet.errors import InputError
 from hopnet.inputs import Floats
 from hopnet.network import MAX_MAGNITUDE, Network
+from hopnet.units import counted
 
 FORMS = {"identity": "u{}", "square": "u{}^2", "tanh": "tanh(u{})"}
 """How each function of a state is written. The kernels number them in this order."""
@@ -69,7 +70,7 @@ def check_products(products: tuple[Product, ...], network: Network, activation: 
         raise InputError("a synapse with a state needs plain weights and bipolar levels; give the matrix itself")
     for product in products:
         if max(product[:3]) >= network.size:
-            raise InputError(f"{product}: the network has only {network.size} neurons")
+            raise InputError(f"{product}: the network has only {counted(network.size, 'neuron')}")
         shared = states.count(product.state) > 1 or product.into in states or product.source in states
         if shared or network.weights[:, product.state].any() or not network.weights[product.state].any():
             raise InputError(

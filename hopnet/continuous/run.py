@@ -16,6 +16,7 @@ from hopnet.continuous.start import starting_potentials
 from hopnet.errors import InputError
 from hopnet.inputs import Floats, Seed, generator, instance, positive, whole
 from hopnet.schema import DEFAULT_TIMEOUT
+from hopnet.units import counted
 
 SETTLE_CAP = 50.0
 """The time constants that a run is given to come to rest, once nothing varies in time."""
@@ -95,8 +96,7 @@ class Run:
             if not chnn.input_count:
                 remedy = "give it input_weights, with a row for each neuron and a column for each input"
             raise InputError(
-                f"inputs has {count} signal{'s' * (count > 1)}, and the network takes {chnn.input_count or 'none'}; "
-                f"{remedy}"
+                f"inputs has {counted(count, 'signal')}, and the network takes {chnn.input_count or 'none'}; {remedy}"
             )
         sigma = 0.0 if noise is None else noise_size(noise)
         run = cls(starting_potentials(chnn, start, u0, v0, seed), duration, ramp, timeout, cued, drive, sigma)

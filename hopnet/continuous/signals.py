@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 
 from hopnet.errors import InputError
 from hopnet.inputs import Floats, frozen, positive, real_array, set_fields
+from hopnet.units import counted
 
 MAX_CORNERS = 1_000_000
 JUMP = 1e-4
@@ -221,7 +222,9 @@ class Tabulated(Signal):
     def __init__(self, times: ArrayLike, values: ArrayLike) -> None:
         times, values = real_array(times, "an input's times"), real_array(values, "an input's values")
         if times.ndim != 1 or times.shape != values.shape or not times.size:
-            raise InputError(f"a tabulated input has {times.size} times and {values.size} values; give a list of each")
+            raise InputError(
+                f"a tabulated input has {times.size} times and {counted(values.size, 'value')}; give a list of each"
+            )
         if len(times) > MAX_CORNERS:
             raise InputError(f"a table of {len(times):,} times is above the limit of {MAX_CORNERS:,}; thin it out")
         gaps = np.diff(times)

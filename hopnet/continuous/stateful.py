@@ -15,6 +15,7 @@ from hopnet.continuous.products import FORMS, WEIGHT_NAME, Product
 from hopnet.errors import InputError
 from hopnet.inputs import choice
 from hopnet.network import Network, check_size
+from hopnet.units import counted
 
 
 @dataclass(frozen=True)
@@ -122,7 +123,7 @@ def with_states(
     weights, products = np.pad(chnn.network.weights, (0, count)), list(chnn.products)
     for state, synapse in enumerate(listed, size):
         if max(place := synapse.place) >= size:
-            raise InputError(f"stateful {synapse.weight}: the network has only {size} neurons")
+            raise InputError(f"stateful {synapse.weight}: the network has only {counted(size, 'neuron')}")
         if any(product[:2] == place for product in products):
             raise InputError(f"stateful {synapse.weight} is given twice; keep one")
         weights[place], weights[state, place[1]] = synapse.k * synapse.a, synapse.c

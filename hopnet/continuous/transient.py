@@ -311,7 +311,7 @@ class Transient:
     def __repr__(self) -> str:
         ending = f"settled after {self.settling_time:.3g}" if self.settled else self.outcome
         size = counted(len(self.final), "neuron")
-        return f"<Transient ({self.engine}): {size}, {self.time[-1]:g} time constants, {ending}>"
+        return f"<Transient ({self.engine}): {size}, {counted(self.time[-1], 'time constant', 'g')}, {ending}>"
 
     def plot(self, figure: "Figure | Axes | None" = None, *, ax: "Axes | None" = None) -> "Figure":
         """Draw each neuron's output against time on the axes `ax`, on `figure`, or on a new figure.

@@ -13,6 +13,7 @@ from hopnet.designfile.keys import Keys
 from hopnet.errors import InputError
 from hopnet.inputs import Floats
 from hopnet.network import Network
+from hopnet.units import counted
 
 
 def input_weights_of(keys: Keys, network: Network) -> Floats:
@@ -34,8 +35,8 @@ def inputs_of(keys: Keys, count: int) -> Drive | None:
     table = keys.reader("inputs").table(given, lambda values: values.shape[1] == count + 1).values
     if count and table.shape[1] != count + 1:
         raise InputError(
-            f"{given} has {table.shape[1]} columns, and needs {count + 1}: the time in time constants, and then one "
-            "for each column of the input weights"
+            f"{given} has {counted(table.shape[1], 'column')}, and needs {count + 1}: the time in time constants, "
+            "and then one for each column of the input weights"
         )
     try:
         return as_drive(table)

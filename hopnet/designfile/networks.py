@@ -15,6 +15,7 @@ from hopnet.readers.patterns.art import is_art
 from hopnet.readers.patterns.pictures import Framing, read_patterns
 from hopnet.readers.tables.reader import Reader
 from hopnet.schema import NETWORK_KEYS, PROBLEM_KEYS, NetworkKeys, Values
+from hopnet.units import counted
 
 if TYPE_CHECKING:
     from hopnet.problems.base import Setup
@@ -105,5 +106,5 @@ def _pattern(name: str, value: Any, reader: Reader, framing: Framing) -> Any:
     except InputError as error:
         raise InputError(f"pattern {name}: {error}") from None
     if len(found) != 1:
-        raise InputError(f"pattern {name} holds {len(found)} patterns; give each its own name")
+        raise InputError(f"pattern {name} holds {counted(len(found), 'pattern')}; give each its own name")
     return next(iter(found.values()))

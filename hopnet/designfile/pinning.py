@@ -29,6 +29,7 @@ from hopnet.inputs import flag
 from hopnet.network import Network
 from hopnet.problems.base import ProblemNetwork, plain
 from hopnet.schema import CHOSEN_BY_HOPNET, CIRCUIT_KEYS, CONDITIONS, CircuitOptions, keys_of
+from hopnet.units import counted
 
 _HEADING = """
 # The board itself. Loading this file sizes nothing. Values may be edited, and every engine follows them.
@@ -194,5 +195,5 @@ class PinnedTable:
             raise KeyError("input_volts")
         board = Board(network, options, scale, synapses, parts, sized_for, redesign=redesign)
         if board.conductances.weights.shape != network.weights.shape:
-            raise InputError(f"its synapses are not those of {network.size} neurons")
+            raise InputError(f"its synapses are not those of {counted(network.size, 'neuron')}")
         return board

@@ -16,6 +16,7 @@ from hopnet.errors import InputError
 from hopnet.inputs import Floats, Indices, Seed, generator, real_array, real_vector, whole
 from hopnet.network import Network, as_network
 from hopnet.progress import progress
+from hopnet.units import counted
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -77,7 +78,7 @@ class Recall:
     def ending(self) -> str:
         """How one probe's run ended, in words."""
         outcome = f"cycle of {self.period}" if self.period > 1 else self.outcome
-        return f"{outcome} after {self.sweeps} sweep{'s' * int(self.sweeps != 1)}"
+        return f"{outcome} after {counted(self.sweeps, 'sweep')}"
 
     def __getitem__(self, probe: int) -> "Recall":
         if self.period.ndim == 0:
@@ -162,7 +163,7 @@ class Recall:
 
     def __repr__(self) -> str:
         if self.period.ndim > 0:
-            return f"<Recall: {len(self.state)} probes, {(self.period == 1).sum()} at a fixed point>"
+            return f"<Recall: {counted(len(self.state), 'probe')}, {(self.period == 1).sum()} at a fixed point>"
         return f"<Recall: {self.ending}>"
 
 
@@ -230,7 +231,7 @@ def probes_of(network: Network, start: ArrayLike) -> Floats:
         given = given.reshape(len(given), network.size)
     elif given.ndim == 2 and len(given) == network.size and given.shape[1] > 1:
         raise InputError(
-            f"start has {network.size} rows of {given.shape[1]}; transpose it, so that each row is a probe"
+            f"start has {counted(network.size, 'row')} of {given.shape[1]}; transpose it, so that each row is a probe"
         )
     else:
         given = real_vector(given, "start", network.size)

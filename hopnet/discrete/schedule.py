@@ -7,6 +7,7 @@ from numpy.typing import ArrayLike
 
 from hopnet.errors import InputError
 from hopnet.inputs import Indices, choice, real_array, whole
+from hopnet.units import counted
 
 UPDATES = ("random", "cyclic", "synchronous", "block")
 
@@ -42,7 +43,8 @@ def schedule(size: int, update: str | None, order: ArrayLike | None, block: int 
         given = real_array(order, "order").ravel()
         if not np.array_equal(np.sort(given), neurons):
             raise InputError(
-                f"order must name each of the {size} neurons once: from 0 in Python, from 1 on the command line"
+                f"order must name each of the {counted(size, 'neuron')} once: from 0 in Python, "
+                "from 1 on the command line"
             )
         neurons = given.astype(np.intp)
     together = size if update == "synchronous" else 1 if block is None else min(whole(block, "block"), size)

@@ -15,6 +15,7 @@ from hopnet.errors import InputError
 from hopnet.inputs import Floats, Seed, frozen, generator, real_array, whole
 from hopnet.network import Network, as_network
 from hopnet.progress import progress
+from hopnet.units import counted
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -81,7 +82,7 @@ class Samples:
         return figures | {"temperature": self.temperatures[[0, -1]].tolist(), "notes": list(self.notes)}
 
     def __repr__(self) -> str:
-        return f"<Samples: {len(self.states):,} sweeps of {self.network.size:,} neurons>"
+        return f"<Samples: {counted(len(self.states), 'sweep')} of {counted(self.network.size, 'neuron')}>"
 
 
 def sample(

@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 
 from hopnet.errors import InputError
 from hopnet.inputs import Flags, Floats, place, real_vector
+from hopnet.units import counted
 
 MAX_CLASSES = 1000
 MAX_CODED_ENTRIES = 100_000_000
@@ -91,5 +92,7 @@ def switched_on(given: np.ndarray, classes: np.ndarray) -> np.ndarray:
     if given.ndim > 1:
         raise InputError("several target columns must hold only two values, for on and off; or give one of classes")
     if len(given) * len(classes) > MAX_CODED_ENTRIES:
-        raise InputError(f"{len(classes)} classes allow {MAX_CODED_ENTRIES // len(classes):,} samples; give fewer")
+        raise InputError(
+            f"{counted(len(classes), 'class')} allow {MAX_CODED_ENTRIES // len(classes):,} samples; give fewer"
+        )
     return given[:, None] == classes

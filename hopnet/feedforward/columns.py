@@ -10,6 +10,7 @@ import numpy as np
 from hopnet.errors import InputError
 from hopnet.feedforward.coding import MAX_CODED_ENTRIES
 from hopnet.inputs import Floats, real_array, suggestion
+from hopnet.units import counted
 
 MAX_LISTED = 6
 
@@ -38,8 +39,8 @@ class Columns:
         if self.categories and (width := len(self.coded_names)) * len(columns[0]) > MAX_CODED_ENTRIES:
             widest = max(self.categories, key=lambda name: len(self.categories[name]))
             raise InputError(
-                f"one-hot encoding gives {width:,} inputs, which allow {MAX_CODED_ENTRIES // width:,} samples; give "
-                f"fewer, or leave out {widest!r}"
+                f"one-hot encoding gives {counted(width, 'input')}, "
+                f"which allow {MAX_CODED_ENTRIES // width:,} samples; give fewer, or leave out {widest!r}"
             )
         parts = []
         for name, column in zip(self.inputs, columns, strict=True):
@@ -99,7 +100,9 @@ def encoded(X: Any, known: Columns | None) -> tuple[Any, Columns | None]:
     if known and cells.shape[1] != len(known.inputs):
         if _is_numeric(X):  # encoded already
             return X, known
-        raise InputError(f"X has {cells.shape[1]} values a sample; give the model's inputs: {some(known.inputs)}")
+        raise InputError(
+            f"X has {counted(cells.shape[1], 'value')} a sample; give the model's inputs: {some(known.inputs)}"
+        )
     if not known and not any(isinstance(cell, str) for cell in cells.flat):
         return X, plain
     names = plain.inputs if plain else tuple(f"column {k + 1}" for k in range(cells.shape[1]))

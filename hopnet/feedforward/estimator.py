@@ -12,6 +12,7 @@ from hopnet.errors import InputError
 from hopnet.feedforward.columns import Columns, encoded
 from hopnet.inputs import Floats, Seed, generator, real_array, suggestion
 from hopnet.network import MAX_MAGNITUDE
+from hopnet.units import counted
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -149,7 +150,9 @@ class Estimator:
             return rows.T
         if rows.shape[1] != count:
             remedy = "transpose it, so that each row is a sample" if len(rows) == count else "give the same columns"
-            raise InputError(f"X has {rows.shape[1]} values a sample, but the model learned from {count}; {remedy}")
+            raise InputError(
+                f"X has {counted(rows.shape[1], 'value')} a sample, but the model learned from {count}; {remedy}"
+            )
         return rows
 
     def _take(self, X: ArrayLike, fresh: bool) -> Floats:

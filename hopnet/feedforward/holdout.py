@@ -4,6 +4,7 @@ import numpy as np
 
 from hopnet.errors import InputError
 from hopnet.inputs import Flags, Seed, generator
+from hopnet.units import counted
 
 
 def held_out(targets: np.ndarray, share: float, by_class: bool, seed: Seed) -> Flags:
@@ -17,5 +18,7 @@ def held_out(targets: np.ndarray, share: float, by_class: bool, seed: Seed) -> F
     firsts = np.flatnonzero(np.diff(groups[order], prepend=-1))
     taken[firsts[np.logical_and.reduceat(taken, firsts)]] = False
     if not taken.any():
-        raise InputError(f"{share:.0%} of {len(order)} samples leaves none to hold out; give more, or hold none out")
+        raise InputError(
+            f"{share:.0%} of {counted(len(order), 'sample')} leaves none to hold out; give more, or hold none out"
+        )
     return taken[order.argsort()]

@@ -13,6 +13,7 @@ from hopnet.feedforward.estimator import EPOCH_LIMIT, non_negative
 from hopnet.feedforward.layers import CHUNK_ENTRIES, check_sizes
 from hopnet.inputs import Floats, Indices, Seed, positive, whole
 from hopnet.progress import progress
+from hopnet.units import counted
 
 DEFAULT_UPDATES = 20_000
 LAST_RATE = 0.02
@@ -95,7 +96,9 @@ class Kohonen(Clusterer):
 
     def _check_grid(self) -> None:
         if np.prod(self.grid) != len(self.weights_):
-            raise InputError(f"the map has {len(self.weights_)} units, not {self.units}; fit afresh to change them")
+            raise InputError(
+                f"the map has {counted(len(self.weights_), 'unit')}, not {self.units}; fit afresh to change them"
+            )
 
     def restore(self, learned: Mapping[str, Any]) -> None:
         super().restore(learned)

@@ -26,6 +26,7 @@ from hopnet.feedforward.trace import MAX_TRACED_VALUES, Step
 from hopnet.feedforward.transfer import Transfer
 from hopnet.inputs import Floats, Seed, flag, positive, real_array, whole
 from hopnet.progress import progress
+from hopnet.units import counted
 
 DEFAULT_UPDATES, LEAST_EPOCHS, MOST_EPOCHS = 100_000, 10, 2000
 IMPROVEMENT = 1e-4
@@ -169,9 +170,14 @@ class Supervised(Estimator):
         output, units = self.layers_.transfers[-1], self.layers_.sizes[-1]
         if len(inputs) != len(targets):
             cure = "transpose X, so that each row is a sample" if inputs.shape[1] == len(targets) else "give one each"
-            raise InputError(f"X has {len(inputs):,} samples but y has {len(targets):,} targets; {cure}")
+            raise InputError(
+                f"X has {counted(len(inputs), 'sample')} but y has {counted(len(targets), 'target')}; {cure}"
+            )
         if targets.shape[1] != units:
-            raise InputError(f"y has {targets.shape[1]} columns but the model has {units} outputs; give the same ones")
+            raise InputError(
+                f"y has {counted(targets.shape[1], 'column')} but the model has {counted(units, 'output')}; "
+                "give the same ones"
+            )
         if targets.dtype == bool:
             return self.input_scale_(inputs), np.where(targets, 1.0, output.low)
         if not output.reaches(targets):
@@ -300,7 +306,9 @@ def _given(given: Sequence[ArrayLike] | None, defaults: list[Floats], name: str)
     if given is None:
         return defaults
     if not isinstance(given, list | tuple | np.ndarray) or len(given) != len(defaults):
-        raise InputError(f"{name} must be a list with an entry for each of the {len(defaults)} layers after the inputs")
+        raise InputError(
+            f"{name} must be a list with an entry for each of the {counted(len(defaults), 'layer')} after the inputs"
+        )
     arrays = []
     for k, (values, default) in enumerate(zip(given, defaults, strict=True)):
         array = real_array(values, f"{name} of layer {k + 1}")

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from hopnet.hardware.devices import VARYING, Capacitor, Resistor
 from hopnet.hardware.fittings import Electrolytic
+from hopnet.units import counted
 
 if TYPE_CHECKING:
     from hopnet.hardware.board import Board
@@ -31,7 +32,10 @@ class PartCount:
     values: int
 
     def __str__(self) -> str:
-        return f"{self.parts:,} parts, {self.packages:,} packages, {self.values:,} distinct values"
+        return (
+            f"{counted(self.parts, 'part')}, {counted(self.packages, 'package')}, "
+            f"{counted(self.values, 'distinct value')}"
+        )
 
 
 def count_parts(board: Board) -> PartCount:

@@ -5,6 +5,7 @@ import numpy as np
 from hopnet.hardware.board import Board
 from hopnet.hardware.parts import Block
 from hopnet.hardware.synapses.factoring import find_factors
+from hopnet.units import counted
 
 MOST_RANK = 64
 """The highest rank that is looked for in a bare matrix. That keeps the search to milliseconds where it fails."""
@@ -27,4 +28,5 @@ def savings(board: Board) -> tuple[str, ...]:
     parts = fixed - inverters * (1 - still_inverted) + found.resistors + OVERLAP_PARTS * len(found.gather)
     if 2 * parts > total:
         return ()
-    return (f"With --synapses factored this board would take about {float(f'{parts:.2g}'):,.0f} parts, not {total:,}.",)
+    about = int(float(f"{parts:.2g}"))
+    return (f"With --synapses factored this board would take about {counted(about, 'part')}, not {total:,}.",)

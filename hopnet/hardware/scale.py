@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from hopnet.inputs import Floats, frozen
+from hopnet.units import plural
 
 _COMMON = ("zero", "swing", "ground", "input_volts")
 
@@ -89,4 +90,4 @@ def by_neuron(values: Iterable[float], unit: str = "", digits: int = 4, owner: s
         kinds.setdefault(f"{value:.{digits}g} {unit}".strip(), []).append(str(neuron))
     if len(kinds) == 1:
         return next(iter(kinds))
-    return "; ".join(f"{text} for {owner}{'s' * (len(own) > 1)} {', '.join(own)}" for text, own in kinds.items())
+    return "; ".join(f"{text} for {plural(owner, len(own))} {', '.join(own)}" for text, own in kinds.items())

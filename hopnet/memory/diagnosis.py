@@ -4,6 +4,8 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from hopnet.units import counted
+
 if TYPE_CHECKING:
     from hopnet.memory.store import Memory
 
@@ -23,13 +25,13 @@ def notes(memory: "Memory") -> tuple[str, ...]:
     stuck = (memory.aligned_fields < 2 * memory.half_span * np.diag(memory.weights) - memory.field_noise)[memory.stable]
     if stuck.any():
         found.append(
-            f"At {stuck.any(axis=0).sum()} of the {size} neurons, self-feedback holds a wrong bit as it is, so recall "
-            "will not mend it. Store fewer or less alike patterns, or use the margin rule."
+            f"At {stuck.any(axis=0).sum()} of the {counted(size, 'neuron')}, self-feedback holds a wrong bit as it is, "
+            "so recall will not mend it. Store fewer or less alike patterns, or use the margin rule."
         )
     if count > size or (count == size > 2 and memory.shape is None):
         found.append(
-            f"There are {count} patterns of only {size} neurons. If each column is one, transpose them. If they are "
-            f"the rows of one picture, give its shape, {count}x{size}."
+            f"There are {counted(count, 'pattern')} of only {counted(size, 'neuron')}. If each column is one, "
+            f"transpose them. If they are the rows of one picture, give its shape, {count}x{size}."
         )
     return tuple(found)
 
@@ -43,7 +45,7 @@ def _oddities(memory: "Memory") -> list[str]:
         elif not pattern.any():
             found.append(f"Pattern {name} is blank: every neuron is off.")
     more = len(found) - MAX_EXPLAINED
-    return found[:MAX_EXPLAINED] + [f"{more:,} more are blank, or the same as another."] * (more > 0)
+    return found[:MAX_EXPLAINED] + [f"The same goes for {more:,} more: blank, or the same as another."] * (more > 0)
 
 
 def _unstable(memory: "Memory", k: int) -> str:
@@ -54,9 +56,11 @@ def _unstable(memory: "Memory", k: int) -> str:
     if abs(overlaps[rival]) >= min(size / 2, CHANCE_OVERLAP * np.sqrt(size)):
         whose = "pattern" if overlaps[rival] > 0 else "the inverse of pattern"
         shared = max(same[rival], size - same[rival])
-        cause = f"it is too like {whose} {memory.names[rival]}, with which it shares {shared} of {size} neurons"
+        cause = (
+            f"it is too like {whose} {memory.names[rival]}, with which it shares {shared} of {counted(size, 'neuron')}"
+        )
     elif memory.rule is None or count == 1:
         cause = "these weights and thresholds do not hold it"
     else:
-        cause = f"the others together outweigh it, at a load of {count / size:.2f} patterns a neuron"
+        cause = f"the others together outweigh it, at a load of {counted(count / size, 'pattern', '.2f')} per neuron"
     return f"Pattern {memory.names[k]} is not stable: {cause}."

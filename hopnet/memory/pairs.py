@@ -11,6 +11,7 @@ from hopnet.inputs import choice, real_array
 from hopnet.memory.patterns import Patterns, PatternsLike
 from hopnet.memory.store import Memory, patterns_of, store
 from hopnet.network import Network, as_network
+from hopnet.units import counted
 
 
 def associate(x: PatternsLike | Patterns, y: PatternsLike | Patterns, *, levels: str | None = None) -> Memory:
@@ -30,7 +31,9 @@ def associate(x: PatternsLike | Patterns, y: PatternsLike | Patterns, *, levels:
     """
     first, second = patterns_of(x, levels), patterns_of(y, levels)
     if len(first.names) != len(second.names):
-        raise InputError(f"x has {len(first.names)} patterns but y has {len(second.names)}; give one y for each x")
+        raise InputError(
+            f"x has {counted(len(first.names), 'pattern')} but y has {len(second.names)}; give one y for each x"
+        )
     joined = dict(zip(first.names, np.hstack([first.bipolar, second.bipolar]), strict=True))
     levels = "binary" if "binary" in (first.levels, second.levels) else "bipolar"
     return store(joined, "hetero", levels=levels, inputs=first.high.shape[1])
@@ -76,7 +79,9 @@ def recall_pair(memory: Network, cue: ArrayLike, given: str = "x", **options: An
     cues = real_array(cue, "cue")
     many = cues.ndim > 1 and cues[0].size == len(known) and len(cues) > 0
     if not many and cues.size != len(known):
-        raise InputError(f"the cue has {cues.size} values but layer {given} has {len(known)}; give one for each neuron")
+        raise InputError(
+            f"the cue has {counted(cues.size, 'value')} but layer {given} has {len(known)}; give one for each neuron"
+        )
     cues = cues.reshape(-1, len(known))
     memory.check_outputs(cues, "cue")
     start = np.full((len(cues), memory.size), memory.low)

@@ -15,6 +15,7 @@ from hopnet.errors import InputError
 from hopnet.inputs import Flags, Floats, choice, frozen, kind_of, place, real_array, whole
 from hopnet.memory.images import dark_pixels, grey_pixels
 from hopnet.network import LOW_LEVEL, MAX_NEURONS, check_size
+from hopnet.units import counted
 
 PatternsLike: TypeAlias = ArrayLike | Mapping[str, ArrayLike]
 Shape: TypeAlias = tuple[int, int]
@@ -71,8 +72,8 @@ def cut(values: Floats, shape: Shape | None) -> Floats:
         return values.reshape(-1, *shape)
     remedy = "if each column is a pattern, transpose them" if len(values) == pixels else "check the shape"
     raise InputError(
-        f"a picture of {shape[0]} x {shape[1]} has {pixels:,} pixels, and these are {len(values):,} "
-        f"of {values[0].size:,} pixels; {remedy}"
+        f"a picture of {shape[0]} x {shape[1]} has {counted(pixels, 'pixel')}, and these are {len(values):,} "
+        f"of {counted(values[0].size, 'pixel')}; {remedy}"
     )
 
 

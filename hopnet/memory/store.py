@@ -16,6 +16,7 @@ from hopnet.memory import diagnosis
 from hopnet.memory.patterns import Patterns, PatternsLike, as_patterns, looks_like_a_picture
 from hopnet.memory.rules import INCREMENTAL, RULES
 from hopnet.network import Network
+from hopnet.units import counted
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -58,7 +59,8 @@ class Memory(Network):
     ) -> None:
         if patterns.high.shape[1] != network.size:
             raise InputError(
-                f"the patterns have {patterns.high.shape[1]} entries but the weights {network.size} neurons"
+                f"the patterns have {counted(patterns.high.shape[1], 'entry')} but the weights "
+                f"{counted(network.size, 'neuron')}"
             )
         set_fields(
             self,
@@ -115,7 +117,10 @@ class Memory(Network):
         if not isinstance(patterns, Mapping) and new.shape is None and new.high.shape == self.shape:  # one picture
             new = as_patterns(patterns, shape=self.shape)
         if new.high.shape[1] != self.size:
-            raise InputError(f"the new patterns have {new.high.shape[1]} entries but the memory {self.size} neurons")
+            raise InputError(
+                f"the new patterns have {counted(new.high.shape[1], 'entry')} but the memory "
+                f"{counted(self.size, 'neuron')}"
+            )
         numbers = (name for k in itertools.count(len(self.names) + 1) if (name := str(k)) not in self.names)
         names = new.names if isinstance(patterns, Mapping) else tuple(next(numbers) for _ in new.names)
         if taken := set(names) & set(self.names):
@@ -140,7 +145,8 @@ class Memory(Network):
     def __repr__(self) -> str:
         by = f" by {self.rule}" if self.rule else ""
         return (
-            f"<Memory: {len(self.names)} patterns in {self.size} {self.levels} neurons{by}, {self.stable.sum()} stable>"
+            f"<Memory: {counted(len(self.names), 'pattern')} in {counted(self.size, self.levels + ' neuron')}{by}, "
+            f"{self.stable.sum()} stable>"
         )
 
 
@@ -191,8 +197,9 @@ def store(
     ):
         rows, columns = checked.high.shape
         raise InputError(
-            f"these {rows} rows of {columns} look like one picture. If they are, pass it as [picture] or with "
-            f"shape=({rows}, {columns}); if each row is a pattern, give shape=(1, {columns})"
+            f"these {counted(rows, 'row')} of {columns} look like one picture. If they are, "
+            f"pass it as [picture] or with shape=({rows}, {columns}); "
+            f"if each row is a pattern, give shape=(1, {columns})"
         )
     return learn(checked, rule, settings)
 

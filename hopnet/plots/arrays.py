@@ -10,6 +10,7 @@ from matplotlib.ticker import PercentFormatter
 from hopnet.plots.canvas import Views
 from hopnet.plots.style import BLUE, GREY, INK, ORANGE, new_figure, tidy
 from hopnet.studies.arrays import ArrayStudy, value_text
+from hopnet.units import counted
 
 if TYPE_CHECKING:
     from hopnet.studies.arrays import Curve, Point
@@ -85,7 +86,7 @@ def overview(study: ArrayStudy, figure: Figure | None = None) -> Figure:
         title_fontsize="small",
     )
     figures = str(study.board.options.memristor).rpartition(",")[0]
-    figure.suptitle(f"{study.board.network.size} neurons. Where not varied: {figures}", fontsize="small")
+    figure.suptitle(f"{counted(study.board.network.size, 'neuron')}. Where not varied: {figures}", fontsize="small")
     return figure
 
 

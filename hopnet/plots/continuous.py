@@ -11,6 +11,7 @@ from hopnet.plots.comparison import CIRCUIT_LABELS, MAX_TRACES, shown_time
 from hopnet.plots.pixels import grid
 from hopnet.plots.scene import Axis, Mark, Pen, Scene, draw_alone, number, xy
 from hopnet.plots.style import COLOURS, GREY, INK, TIME_LABEL, series, thinned, tidy
+from hopnet.units import counted
 
 if TYPE_CHECKING:
     from hopnet.continuous.basins import Basins
@@ -39,7 +40,7 @@ def final_states(runs: "Ensemble", axes: Axes) -> None:
     low = -high if runs.final.min() < 0 else 0.0
     image = grid(axes, runs.final.T, first=(0, 1), cmap="Greys", vmin=low, vmax=high, interpolation="nearest")
     axes.figure.colorbar(image, ax=axes, label="final output v")
-    tidy(axes, "run", "neuron", f"{runs.settled.sum():,} of {len(runs.final):,} runs settled")
+    tidy(axes, "run", "neuron", f"{runs.settled.sum():,} of {counted(len(runs.final), 'run')} settled")
 
 
 def basin_points(basins: "Basins", axes: Axes) -> None:

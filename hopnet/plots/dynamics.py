@@ -11,6 +11,7 @@ from matplotlib.figure import Figure
 from hopnet.plots.canvas import Views
 from hopnet.plots.comparison import CIRCUIT_LABELS
 from hopnet.plots.style import BLUE, GREY, INK, RED, TIME_LABEL, new_figure, tidy
+from hopnet.units import counted
 
 if TYPE_CHECKING:
     from hopnet.studies.compare import Comparison
@@ -101,7 +102,7 @@ def section(result: "Dynamics", axes: Axes) -> None:
         room = max(0.05 * extents[neuron] - np.ptp(limits) / 2, 0.0)
         set_limits(limits[0] - room, limits[1] + room)
     where = f"{potential(result.neurons[-1])} rising through {result.section_level:g}".replace("-", MINUS)
-    where = f"every {result.beat:.4g} time constants" if result.beat else where
+    where = f"every {counted(result.beat, 'time constant', '.4g')}" if result.beat else where
     labels = (
         [potential(each) for each in shown] if len(shown) > 1 else [potential(shown[0]), f"next {potential(shown[0])}"]
     )

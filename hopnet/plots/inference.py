@@ -11,6 +11,7 @@ from hopnet.inputs import Floats
 from hopnet.plots.canvas import Views
 from hopnet.plots.comparison import CIRCUIT_LABELS, MAX_TRACES, traces
 from hopnet.plots.style import BLUE, COLOURS, GREY, INK, RED, TIME_LABEL, new_figure, tidy
+from hopnet.units import counted
 
 if TYPE_CHECKING:
     from hopnet.studies.trained.inference import Inference
@@ -37,7 +38,7 @@ def waveforms(result: "Inference", axes: Axes) -> None:
     ends = samples.dwell * np.arange(1, count + 1)
     marks = axes.plot(ends, result.digital_outputs[:count, :MAX_TRACES], "s", color=INK, markersize=4, clip_on=False)
     axes.legend(marks[:1], ["digital model"], loc="lower right", bbox_to_anchor=(1, 1), frameon=False, borderaxespad=0)
-    tidy(axes, TIME_LABEL, "output", f"The first {count} samples in turn" if count > 1 else "The sample")
+    tidy(axes, TIME_LABEL, "output", f"The first {counted(count, 'sample')} in turn" if count > 1 else "The sample")
 
 
 def _by_sample(values: Floats, marked: np.ndarray, axes: Axes, label: str, title: str) -> None:

@@ -12,6 +12,7 @@ from hopnet.plots.canvas import Views
 from hopnet.plots.pixels import grid, strip, weight_map
 from hopnet.plots.style import BLUE, COLOURS, GREY, INK, RED, new_figure, plain, tidy
 from hopnet.studies.discrete.capacity import RECALLED_SHARE
+from hopnet.units import counted
 
 if TYPE_CHECKING:
     from hopnet.studies.discrete.capacity import Capacity
@@ -58,7 +59,7 @@ def capacity_curves(result: "Capacity", axes: Axes) -> None:
     axes.yaxis.set_major_formatter(PercentFormatter(1))
     axes.set_ylim(-0.03, 1.03)
     axes.legend(fontsize="small", loc="best", edgecolor="none")
-    title = f"{result.size:,} neurons, cues with {result.noise:.0%} of their bits wrong"
+    title = f"{counted(result.size, 'neuron')}, cues with {result.noise:.0%} of their bits wrong"
     tidy(axes, "load (patterns a neuron)", "patterns recalled", title)
 
 

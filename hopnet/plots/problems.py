@@ -15,6 +15,7 @@ from hopnet.plots.fonts import drawable
 from hopnet.plots.style import BLUE, COLOURS, GREY, INK, ORANGE, RED, TIME_LABEL, new_figure, plain, thinned, tidy
 from hopnet.problems.converter import Converter
 from hopnet.problems.roads import detours, forbidden_roads, forced_roads
+from hopnet.units import counted
 
 if TYPE_CHECKING:
     from hopnet.studies.problems.conversion import Conversion
@@ -64,7 +65,12 @@ def _spread(axes: Any, solution: "Solution", values: Floats, label: str) -> None
     axes.set_ylim(bottom=0)
     axes.yaxis.set_major_locator(MaxNLocator(integer=True))
     axes.xaxis.set_major_locator(MaxNLocator(5, integer=not (distinct % 1).any(), min_n_ticks=1))
-    tidy(axes, label, "runs", f"{solution.valid_runs:,} of {solution.runs:,} runs valid ({solution.engine} engine)")
+    tidy(
+        axes,
+        label,
+        "runs",
+        f"{solution.valid_runs:,} of {counted(solution.runs, 'run')} valid ({solution.engine} engine)",
+    )
 
 
 def _undecided(solution: "Solution", problem: Any, axes: Axes) -> None:
@@ -133,7 +139,7 @@ def _cut(solution: "Solution", problem: Any, axes: Axes) -> None:
     axes.axis("off")
     for line in axes.legend(loc="lower center", ncols=2, frameon=False, borderpad=0).get_lines():
         line.set_linewidth(1.5)
-    some = f" ({len(shown):,} of {len(edges):,} edges drawn)" if len(shown) < len(edges) else ""
+    some = f" ({len(shown):,} of {counted(len(edges), 'edge')} drawn)" if len(shown) < len(edges) else ""
     tidy(axes, title=f"Best cut: {solution.best.value:.7g}{some}")
 
 
@@ -169,7 +175,7 @@ def _estimates(solution: "Solution", problem: Any, figure: Figure) -> None:
     for row, axes in enumerate(figure.subplots(1, shown, squeeze=False)[0]):
         _coefficients(solution, problem, axes, row)
     figure.legend(loc="outside right center", frameon=False)
-    rest = f"; the first {shown} of {problem.order} rows" if shown < problem.order else ""
+    rest = f"; the first {shown} of {counted(problem.order, 'row')}" if shown < problem.order else ""
     figure.suptitle(f"Estimates in the {solution.engine} engine, with least squares dotted{rest}", fontsize="medium")
 
 
@@ -186,7 +192,7 @@ def transfer_curve(conversion: "Conversion", axes: Axes) -> None:
     axes.plot(signals[false], conversion.codes[false], "x", color=RED, markersize=5, label="runs in a false minimum")
     axes.yaxis.set_major_locator(MaxNLocator(integer=True))
     axes.legend(frameon=False, loc="upper left")
-    title = f"{false.sum():,} of {false.size:,} runs end in a false minimum ({conversion.engine} engine)"
+    title = f"{false.sum():,} of {counted(false.size, 'run')} ended in a false minimum ({conversion.engine} engine)"
     tidy(axes, "signal (least significant bits)", "code", title)
 
 

@@ -12,6 +12,7 @@ from matplotlib.ticker import PercentFormatter
 from hopnet.inputs import Floats, Indices
 from hopnet.plots.canvas import Views
 from hopnet.plots.style import BLUE, GREEN, GREY, INK, ORANGE, PINK, RED, YELLOW, new_figure, plain, tidy
+from hopnet.units import counted
 
 if TYPE_CHECKING:
     from hopnet.studies.discrete.states import StateSpace
@@ -143,7 +144,12 @@ def likeliest(space: "StateSpace", axes: Axes) -> None:
     axes.set_yticks(range(len(shown)), [plain(each.kind)[:24] for each in shown])
     axes.invert_yaxis()
     axes.xaxis.set_major_formatter(PercentFormatter(1))
-    tidy(axes, "runs from random states that end there", "", f"The likeliest {len(shown)} of {len(found):,} attractors")
+    tidy(
+        axes,
+        "runs from random states that end there",
+        "",
+        f"The likeliest {len(shown)} of {counted(len(found), 'attractor')}",
+    )
 
 
 def depths(space: "StateSpace", axes: Axes) -> None:
@@ -151,7 +157,7 @@ def depths(space: "StateSpace", axes: Axes) -> None:
     axes.scatter([each.energy for each in found], [each.share for each in found], c=_colours(space), s=18, alpha=0.7)
     axes.yaxis.set_major_formatter(PercentFormatter(1))
     axes.set_ylim(bottom=0)
-    over = f"{space.samples:,} samples" if space.samples else "every state"
+    over = counted(space.samples, "sample") if space.samples else "every state"
     tidy(axes, "energy", "runs that end there", f"Depth and basin, over {over}")
 
 

@@ -15,6 +15,7 @@ from hopnet.continuous.transient import UNDECIDED_BAND
 from hopnet.errors import InputError
 from hopnet.inputs import Flags, Floats, Seed, generator, positive, set_fields
 from hopnet.network import Network
+from hopnet.units import counted
 
 MAX_EFFORT = 1000
 LATCH = 1.25
@@ -146,7 +147,7 @@ class Problem(ABC):
         return np.where(np.isfinite(costs) & (costs <= least + 1e-12 * abs(least) + self.rounding), 1.0, -1.0)
 
     def __repr__(self) -> str:
-        return f"<{type(self).__name__}: {self}, {self.size:,} neurons>"
+        return f"<{type(self).__name__}: {self}, {counted(self.size, 'neuron')}>"
 
     @abstractmethod
     def __str__(self) -> str:

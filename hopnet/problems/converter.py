@@ -11,6 +11,7 @@ from hopnet.inputs import Floats, real_array, real_vector, whole
 from hopnet.problems.base import Problem, Setup, undecided, undecided_fault
 from hopnet.problems.spins import Assignment
 from hopnet.problems.subset_sum import sum_network
+from hopnet.units import counted
 
 MAX_BITS = 8
 GAIN = 20.0
@@ -52,7 +53,9 @@ class Converter(Problem):
     def __init__(self, signal: float, bits: int = 4) -> None:
         self.bits, given = whole(bits, "bits", most=MAX_BITS), real_array(signal, "signal")
         if given.size != 1 or not -1 <= given[0] <= 2**self.bits:
-            raise InputError(f"{self.bits} bits convert one signal from -1 to {2**self.bits}, not {signal}; scale it")
+            raise InputError(
+                f"a {self.bits}-bit converter takes one signal from -1 to {2**self.bits}, not {signal}; scale it"
+            )
         self.signal = float(given[0])
         self._powers: Floats = np.exp2(np.arange(self.bits))
 
@@ -103,4 +106,4 @@ class Converter(Problem):
         return {"signal": self.signal, "bits": self.bits}
 
     def __str__(self) -> str:
-        return f"the signal {self.signal:g} in {self.bits} bits"
+        return f"the signal {self.signal:g} in {counted(self.bits, 'bit')}"

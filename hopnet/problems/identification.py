@@ -15,6 +15,7 @@ from hopnet.errors import InputError
 from hopnet.inputs import Floats, choice, flag, real_array, real_vector
 from hopnet.network import Network, check_size
 from hopnet.problems.base import Answer, Problem, Setup, name_list
+from hopnet.units import counted
 
 MAX_PARAMETERS = 400
 LEAST_EXCITATION = 1e-7
@@ -92,7 +93,10 @@ class Identification(Problem):
             raise InputError("give at least one state and, if any names, one for each state and each input")
         check_size(self.size, MAX_PARAMETERS, "identification", "use fewer states and inputs")
         if len(self.time) <= len(usual):
-            raise InputError(f"{len(self.time)} samples cannot tell {len(usual)} signals apart; record more of them")
+            raise InputError(
+                f"{counted(len(self.time), 'sample')} cannot tell {counted(len(usual), 'signal')} apart; "
+                "record more of them"
+            )
         self._regressors, self._slopes = self._equations()
 
         self._lengths = np.hypot.reduce(self._regressors, axis=0)
@@ -116,7 +120,9 @@ class Identification(Problem):
     def _samples(self, values: ArrayLike, name: str) -> Floats:
         array = real_array(values, name)
         if array.ndim > 2 or len(array) != len(self.time):
-            raise InputError(f"{name} has {len(array)} rows, and there are {len(self.time)} times; give a row for each")
+            raise InputError(
+                f"{name} has {counted(len(array), 'row')}, for {counted(len(self.time), 'time')}; give a row for each"
+            )
         return array[:, None] if array.ndim == 1 else array
 
     def _equations(self) -> tuple[Floats, Floats]:
@@ -199,4 +205,4 @@ class Identification(Problem):
         return {**settings, **signals, "derivatives": self.derivatives}
 
     def __str__(self) -> str:
-        return f"{len(self.time):,} samples of {', '.join(self.names)}"
+        return f"{counted(len(self.time), 'sample')} of {', '.join(self.names)}"

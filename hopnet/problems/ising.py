@@ -6,6 +6,7 @@ from numpy.typing import ArrayLike
 
 from hopnet.inputs import Floats, real_vector
 from hopnet.problems.spins import Spins, square, undirected
+from hopnet.units import counted
 
 
 class Ising(Spins):
@@ -35,4 +36,4 @@ class Ising(Spins):
         return {"couplings": self.couplings.toarray(), "fields": self.fields}
 
     def __str__(self) -> str:
-        return f"{self.size:,} spins"
+        return counted(self.size, "spin")

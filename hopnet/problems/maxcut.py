@@ -6,6 +6,7 @@ import numpy as np
 
 from hopnet.inputs import Floats
 from hopnet.problems.spins import Spins, square, undirected
+from hopnet.units import counted
 
 
 class MaxCut(Spins):
@@ -37,4 +38,4 @@ class MaxCut(Spins):
         return {"weights": self.weights.toarray()}
 
     def __str__(self) -> str:
-        return f"{self.size:,} vertices and {self.weights.nnz // 2:,} edges"
+        return f"{counted(self.size, 'vertex')} and {counted(self.weights.nnz // 2, 'edge')}"

@@ -4,6 +4,7 @@ from typing import Any
 
 from hopnet.inputs import Floats, flag
 from hopnet.problems.spins import Spins, off_diagonal, square
+from hopnet.units import counted
 
 
 class QUBO(Spins):
@@ -37,4 +38,4 @@ class QUBO(Spins):
         return {"matrix": self.matrix.toarray(), "maximise": self.maximise or None}
 
     def __str__(self) -> str:
-        return f"{self.size:,} binary variables" + (", maximised" if self.maximise else "")
+        return counted(self.size, "binary variable") + (", maximised" if self.maximise else "")

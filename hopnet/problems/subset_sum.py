@@ -12,6 +12,7 @@ from hopnet.inputs import Floats, real_array, real_vector
 from hopnet.network import Network, check_size
 from hopnet.problems.base import LATCH, Problem, Setup, undecided, undecided_fault
 from hopnet.problems.spins import Assignment
+from hopnet.units import counted
 
 MAX_NUMBERS = 200
 FINEST = 1 / 30
@@ -109,4 +110,4 @@ class SubsetSum(Problem):
         return {"numbers": self.numbers, "target": self.target}
 
     def __str__(self) -> str:
-        return f"{self.size:,} numbers and the target {self.target:.10g}"
+        return f"{counted(self.size, 'number')} and the target {self.target:.10g}"

@@ -13,6 +13,7 @@ from hopnet.problems import tsp_noisy
 from hopnet.problems.base import Answer, Problem, Setup, name_list, undecided
 from hopnet.problems.roads import could_hold_tour, forbidden_roads, forced_roads
 from hopnet.problems.tsp_presets import PRESETS
+from hopnet.units import counted
 
 MAX_CITIES = 100
 
@@ -101,12 +102,16 @@ class TSP(Problem):
         self.cities = len(matrix if self.points is None else self.points)
         if matrix.shape != (self.cities, self.cities):
             shape = " x ".join(map(str, matrix.shape))
-            raise InputError(f"distances must have a row and a column for each of {self.cities} cities, not {shape}")
+            raise InputError(
+                f"distances must have a row and a column for each of {counted(self.cities, 'city')}, not {shape}"
+            )
         check_cities(self.cities)
         self.distances: Floats = frozen(np.where(np.eye(self.cities), 0.0, matrix))
         self.names = None if names is None else name_list(names)
         if self.names is not None and len(self.names) != self.cities:
-            raise InputError(f"there are {len(self.names)} names for {self.cities} cities; give one for each")
+            raise InputError(
+                f"you gave {counted(len(self.names), 'name')} for {counted(self.cities, 'city')}; give one for each"
+            )
 
     @property
     def size(self) -> int:
@@ -180,4 +185,4 @@ class TSP(Problem):
         return {"points": self.points, "distances": distances, "names": self.names, "preset": self.preset}
 
     def __str__(self) -> str:
-        return f"{self.cities} cities" + ("" if self.preset == "default" else f", {self.preset} preset")
+        return counted(self.cities, "city") + ("" if self.preset == "default" else f", {self.preset} preset")

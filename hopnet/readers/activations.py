@@ -9,6 +9,7 @@ from hopnet.errors import InputError
 from hopnet.files.notes import tell
 from hopnet.readers.tables.reader import Reader
 from hopnet.splines import MAX_SCATTER
+from hopnet.units import counted
 
 NOTICED = 1e-3
 
@@ -39,7 +40,8 @@ def read_activation(reader: Reader, source: str | Path) -> Activation:
     table = reader.table(source, lambda values: 2 in values.shape).values
     if 2 not in table.shape:
         raise InputError(
-            f"{source} has {len(table)} rows of {table.shape[1]} values; give two columns, the input and the output"
+            f"{source} has {counted(len(table), 'row')} of {counted(table.shape[1], 'value')}; give two columns, "
+            "the input and the output"
         )
     x, y = table.T if table.shape[1] == 2 else table
     low, high = float(y.min()), float(y.max())

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from hopnet.export.lists import csv_text
 from hopnet.studies.arrays import ArrayStudy, value_text
+from hopnet.units import counted
 
 
 def study_table(study: ArrayStudy) -> str:
@@ -21,7 +22,7 @@ def study_lines(study: ArrayStudy) -> Iterator[str]:
     """The share of the arrays that succeed, in a small table for each figure."""
     count = next(iter(study.curves.values())).plain[0].share.boards
     yield f"Where not varied: {str(study.board.options.memristor).rpartition(',')[0]}."
-    yield f"The share of {count:,} arrays that succeed:"
+    yield f"The share of {counted(count, 'array')} that succeeded:"
     for name, curve in study.curves.items():
         yield f"{name:18}" + "".join(f"{value_text(name, value):>8}" for value in curve.values)
         for kind, points in zip(

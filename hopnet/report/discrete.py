@@ -16,6 +16,7 @@ from hopnet.report.wording import state_text
 from hopnet.studies.discrete.capacity import RECALLED_SHARE, WRONG_BITS, Capacity
 from hopnet.studies.discrete.states import StateSpace
 from hopnet.studies.endings import nearest_patterns
+from hopnet.units import counted
 
 MAX_ROWS = 40
 MAX_TABLED_NEURONS = 5
@@ -41,7 +42,7 @@ def memory_lines(memory: Memory) -> list[str]:
     facts = zip(memory.names, memory.stable, memory.margins, memory.patterns, strict=True)
     rows = ((name, "yes" if held else "no", f"{margin:.4g}", _text(memory, x)) for name, held, margin, x in facts)
     return [
-        f"{count:,} pattern{'s' * (count > 1)} in {memory.size:,} {memory.levels} neurons, by the {memory.rule} rule: "
+        f"{counted(count, 'pattern')} in {counted(memory.size, memory.levels + ' neuron')}, by the {memory.rule} rule: "
         f"{memory.stable.sum():,} stable",
         *_table(("pattern", "stable", "margin", "state"), rows, count),
     ]
@@ -119,7 +120,7 @@ def samples_lines(run: Samples, trace: bool) -> list[str]:
     """Each probe's last state and the state that its mean leans to; or, with `trace`, every state."""
     network, (first, last), count = run.network, run.temperatures[[0, -1]], len(run.states)
     states, energies = run.states.reshape(count, -1, network.size), run.energy.reshape(count, -1)
-    heading = f"Sampled {count:,} sweeps at a temperature of {first:g}" + f" to {last:g}" * bool(first != last)
+    heading = f"Sampled {counted(count, 'sweep')} at a temperature of {first:g}" + f" to {last:g}" * bool(first != last)
     lines = [heading + (". The last state is one sample, and no rest." if last else ".")]
 
     def row(label: str, state: Floats, energy: str) -> tuple[str, ...]:
@@ -136,7 +137,11 @@ def samples_lines(run: Samples, trace: bool) -> list[str]:
 
 def space_lines(space: StateSpace) -> list[str]:
     network, count = space.network, len(space.attractors)
-    over = f"{space.samples:,} runs from random states" if space.samples else f"all {2**network.size:,} states"
+    over = (
+        f"{counted(space.samples, 'run')} from random states"
+        if space.samples
+        else f"all {counted(2**network.size, 'state')}"
+    )
     exact = slice(None) if space.samples is None else slice(4)
     rows = (
         (
@@ -149,7 +154,7 @@ def space_lines(space: StateSpace) -> list[str]:
         for each in space.attractors
     )
     spurious = f", {len(space.spurious):,} of them spurious or inverted" if isinstance(network, Memory) else ""
-    lines = [f"{count:,} attractor{'s' * (count != 1)} in {over}{spurious}"]
+    lines = [f"{counted(count, 'attractor')} in {over}{spurious}"]
     lines += _table(("state", "kind", "energy", "share", "weak basin", "strong basin")[exact], rows, count)
     if space.unsettled:
         lines.append(f"{space.unsettled:.1%} of the runs did not settle")
@@ -176,7 +181,8 @@ def capacity_lines(result: Capacity) -> list[str]:
         )
         limits.append(beyond if load is None else f"{load:.3f}")
     return [
-        f"Random patterns recalled by {result.size:,} neurons, from cues with {result.noise:.0%} of their bits wrong",
+        f"Random patterns recalled by {counted(result.size, 'neuron')}, "
+        f"from cues with {result.noise:.0%} of their bits wrong",
         *aligned([("load", *result.recalled), *rows, ("capacity", *limits)]),
         f"Capacity: the patterns a neuron up to which {RECALLED_SHARE:.0%} of runs end "
         f"with at most {WRONG_BITS:.0%} of bits wrong",

@@ -11,6 +11,7 @@ from hopnet.continuous.lyapunov import Spectrum
 from hopnet.inputs import inert
 from hopnet.studies.dynamics.measure import Dynamics, Motion
 from hopnet.studies.dynamics.orbits import Orbit, Orbits
+from hopnet.units import counted
 
 MOST_LISTED = 12
 MOST_SAVED_VALUES = 80_000
@@ -36,7 +37,11 @@ def motion_lines(result: Dynamics) -> list[str]:
 
 
 def _sentence(engine: str, motion: Motion) -> str:
-    phrase = f"cycles with a period of {motion.period:.5g} time constants" if motion.period else _PHRASES[motion.kind]
+    phrase = (
+        f"cycles with a period of {counted(motion.period, 'time constant', '.5g')}"
+        if motion.period
+        else _PHRASES[motion.kind]
+    )
     dimension = motion.spectrum.dimension if motion.spectrum and motion.kind.endswith("chaos") else None
     return f"The {_who(engine)} {phrase}{f', with a Kaplan-Yorke dimension of {dimension:.2f}' if dimension else ''}."
 
@@ -107,7 +112,7 @@ def motion_tables(result: Dynamics, samples: int) -> dict[str, str]:
 
 def _word(orbit: Orbit) -> str:
     count = len(orbit.peaks)
-    return f"cycle of {count} peak{'s' * (count > 1)}" if orbit.kind == "cycle" else orbit.kind
+    return f"cycle of {counted(count, 'peak')}" if orbit.kind == "cycle" else orbit.kind
 
 
 def stretch_rows(result: Orbits, most: int = 2 * MOST_LISTED) -> list[list[str]]:
@@ -115,7 +120,7 @@ def stretch_rows(result: Orbits, most: int = 2 * MOST_LISTED) -> list[list[str]]
     groups = [(word, list(own)) for word, own in groupby((each[0] for each in result.by_value()), _word)]
     widest = sorted(sorted(range(len(groups)), key=lambda k: -len(groups[k][1]))[:most])
     rows = [[f"{groups[k][1][0].value:.5g}", f"{groups[k][1][-1].value:.5g}", groups[k][0]] for k in widest]
-    more = [["", "", f"and {len(groups) - most} narrower stretches"]] * (len(groups) > most)
+    more = [["", "", f"and {counted(len(groups) - most, 'narrower stretch')}"]] * (len(groups) > most)
     return [[f"{result.parameter.name} from", "to", "equation"], *rows, *more]
 
 
@@ -125,14 +130,18 @@ def orbit_lines(result: Orbits) -> list[str]:
     if len(result.u0) > 1:
         found = result.coexisting
         where = f", with {name} between {found[0]:.5g} and {found[-1]:.5g}" if len(found) else ""
-        lines.append(f"Attractors coexist at {len(found)} of the {len(result.values)} values{where}.")
+        lines.append(f"Attractors coexist at {len(found)} of the {counted(len(result.values), 'value')}{where}.")
     kinds = {(each.value, each.start): each.kind for each in result.points["ode"]}
     for engine, orbits in list(result.points.items())[1:]:
         same = sum(each.kind == kinds[each.value, each.start] for each in orbits)
-        lines.append(f"The {_who(engine)} has the equation's kind of motion in {same} of {len(orbits)} runs.")
+        lines.append(
+            f"The {_who(engine)} has the equation's kind of motion in {same} of {counted(len(orbits), 'run')}."
+        )
     points = result.special_points
     lines += [f"Equilibria: {point}." for point in points[:MOST_LISTED]]
-    return lines + [f"orbits.json lists {len(points) - MOST_LISTED} more such points."] * (len(points) > MOST_LISTED)
+    return lines + [f"orbits.json lists {counted(len(points) - MOST_LISTED, 'more such point')}."] * (
+        len(points) > MOST_LISTED
+    )
 
 
 def orbit_tables(result: Orbits) -> dict[str, str]:

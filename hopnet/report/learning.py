@@ -13,6 +13,7 @@ from hopnet.feedforward.estimator import Estimator
 from hopnet.feedforward.supervised import Supervised
 from hopnet.feedforward.tasks import Classifier
 from hopnet.inputs import Floats, inert
+from hopnet.units import counted
 
 
 def scores(model: Estimator, x: Floats, y: np.ndarray | None) -> dict[str, float]:
@@ -34,7 +35,7 @@ def strangers(model: Estimator, y: np.ndarray | None) -> tuple[str, ...]:
 
 def score_text(found: Mapping[str, float], count: int) -> str:
     quality = f"{found['accuracy']:.1%} right" if "accuracy" in found else f"RMS error {found['rms']:.4g}"
-    return f"{count:,} sample{'s' * (count > 1)}: {quality}"
+    return f"{counted(count, 'sample')}: {quality}"
 
 
 def training_figures(model: Estimator, columns: Columns) -> dict[str, Any]:
@@ -62,7 +63,7 @@ def training_lines(model: Estimator, columns: Columns) -> list[str]:
         lines.append(f"Targets: {some(columns.targets)}, as {meaning}" + ", scaled" * model.target_scale_.active)
         result = f", with E = {model.error_:.6g}"
     elif isinstance(model, Clusterer):
-        lines += [f"{model.kind} with {len(model.weights_):,} units", *_input_lines(columns, False)]
+        lines += [f"{model.kind} with {counted(len(model.weights_), 'unit')}", *_input_lines(columns, False)]
     return [*lines, f"Stopped at epoch {len(model.curve_):,}{result}: {model.stopped_}"]
 
 

@@ -15,6 +15,7 @@ from hopnet.report.run import stamp
 from hopnet.studies.yields.keeping import MotionTrials
 from hopnet.studies.yields.scoring import ScoringTrials
 from hopnet.studies.yields.study import Share, Yield
+from hopnet.units import counted, plural
 
 FILES = ("result.json", "boards.csv", "report.html")
 
@@ -42,13 +43,13 @@ class YieldReport:
         trials, names = self.study.trials, self.study.names
         if trials.damage is not None:
             which = "every pattern" if trials.every_pattern else "its pattern"
-            test = f"recalls {which} from a cue with {trials.damage} bit{'s' * (trials.damage != 1)} wrong"
+            test = f"recalls {which} from a cue with {counted(trials.damage, 'bit')} wrong"
         elif isinstance(trials, ScoringTrials):
             test = trials.samples.test
         elif isinstance(trials, MotionTrials):
             test = f"keeps the ideal equation's kind of motion, {'a ' * (trials.kind != 'chaos')}{trials.kind}"
         elif trials.run.driven:
-            test = f"follows the driven equation for {trials.run.longest:.4g} time constants"
+            test = f"follows the driven equation for {counted(trials.run.longest, 'time constant', '.4g')}"
         elif isinstance(trials.board.network, ProblemNetwork) and not trials.run.inputs:
             test = "gives as good an answer as the ideal equation does"
         else:
@@ -99,7 +100,7 @@ class YieldReport:
 
     def _second_opinion(self) -> str:
         def boards(numbers: list[int]) -> str:
-            return f"board{'s' * (len(numbers) > 1)} {', '.join(map(str, numbers))}"
+            return f"{plural('board', len(numbers))} {', '.join(map(str, numbers))}"
 
         marginal = [k for k in self.study.marginal_boards(len(self.in_ngspice)) if k in self.in_ngspice]
         which = f"{boards(marginal)}, the most marginal"

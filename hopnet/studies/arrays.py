@@ -25,7 +25,7 @@ from hopnet.problems.base import ProblemNetwork
 from hopnet.progress import progress
 from hopnet.studies.yields.study import Share, plan_trials
 from hopnet.studies.yields.trials import Trials
-from hopnet.units import quantity, readable
+from hopnet.units import counted, quantity, readable
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -114,7 +114,7 @@ class ArrayStudy:
         return {"engine": "fast", "memristor": figures, "ideal_cost": self.ideal_cost, "curves": curves}
 
     def __repr__(self) -> str:
-        return f"<ArrayStudy: {self.board.network.size} neurons against {', '.join(self.curves)}>"
+        return f"<ArrayStudy: {counted(self.board.network.size, 'neuron')} against {', '.join(self.curves)}>"
 
 
 def array_study(

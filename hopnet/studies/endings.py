@@ -11,6 +11,7 @@ from hopnet.discrete.rule import UpdateRule
 from hopnet.inputs import Floats
 from hopnet.memory.store import Memory
 from hopnet.problems.base import Answer, ProblemNetwork
+from hopnet.units import counted, plural
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,10 +79,10 @@ class Ending:
 
     @property
     def _motion(self) -> str:
-        if self.outcome == "cycle" and self.engine == "discrete":
-            return f"ends on a cycle with a period of {self.period} states"
-        if self.outcome == "cycle":
-            return f"ends on a cycle with a period of {self.period:.4g} time constants"
+        if self.outcome == "cycle" and self.period and self.engine == "discrete":
+            return f"ends on a cycle with a period of {counted(self.period, 'state')}"
+        if self.outcome == "cycle" and self.period:
+            return f"ends on a cycle with a period of {counted(self.period, 'time constant', '.4g')}"
         if self.motion == "chaos":
             return f"is chaotic, with a largest Lyapunov exponent of about {self.exponent:.2g}"
         if self.motion == "torus":
@@ -142,7 +143,7 @@ def nearest_patterns(memory: Memory, leaning: Floats) -> tuple[str, ...]:
 def numbered(neurons: list[int]) -> str:
     """'neuron 3' or 'neurons 1, 2', from indices."""
     listed = ", ".join(str(i + 1) for i in neurons[:8]) + (", ..." if len(neurons) > 8 else "")
-    return f"neuron{'s' * (len(neurons) > 1)} {listed}"
+    return f"{plural('neuron', len(neurons))} {listed}"
 
 
 def values(outputs: Floats, neurons: list[int]) -> str:

@@ -11,7 +11,7 @@ from hopnet.memory.store import Memory
 from hopnet.problems.base import ProblemNetwork
 from hopnet.studies.endings import Ending, causes, nearest_patterns, numbered, values
 from hopnet.studies.noisy import meaning, quenched
-from hopnet.units import readable
+from hopnet.units import counted, readable
 
 if TYPE_CHECKING:
     from hopnet.studies.compare import Comparison
@@ -207,8 +207,10 @@ def _timing(result: "Comparison", circuit: Ending) -> list[str]:
         return ["Its outputs stay within 1% of where they start."]
     if circuit.settling_time is not None:
         seconds = readable(circuit.settling_time * result.board.options.tau, "s")
-        return [f"It settles in {circuit.settling_time:.3g} time constants ({seconds})."]
-    advice = f"The run lasted {result.circuit.time[-1]:g} time constants; a longer --duration may tell more."
+        return [f"It settles in {counted(circuit.settling_time, 'time constant', '.3g')} ({seconds})."]
+    advice = (
+        f"The run lasted {counted(result.circuit.time[-1], 'time constant', 'g')}; a longer --duration may tell more."
+    )
     return [advice] * (
         circuit.outcome != "cycle" and not result.circuit.still_driven and not result.circuit.still_noisy
     )
@@ -216,7 +218,7 @@ def _timing(result: "Comparison", circuit: Ending) -> list[str]:
 
 def _gap(result: "Comparison") -> str:
     row, neuron = result.worst
-    place = f"on neuron {neuron + 1}, {result.circuit.time[row]:.3g} time constants after the release"
+    place = f"on neuron {neuron + 1}, {counted(result.circuit.time[row], 'time constant', '.3g')} after the release"
     if result.max_error <= CLOSE * result.board.network.half_span:
         return f"It stays within {result.max_error:.2g} of the ideal equation; the largest gap is {place}."
     span = 2 * result.board.network.half_span

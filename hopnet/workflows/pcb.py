@@ -22,6 +22,7 @@ from hopnet.network import check_size
 from hopnet.schema import DEFAULT_TIMEOUT
 from hopnet.studies.compare import compare
 from hopnet.studies.laid_out import Confirmation, confirm
+from hopnet.units import counted
 from hopnet.workflows.export import GERBERS, Draft, Export, draft_project, finish_project
 from hopnet.workflows.folders import check_folder, write_folder
 
@@ -172,9 +173,7 @@ def _notes(board: Board, layout: Layout, warnings: list[str], confirmed: Confirm
         [*confirmed.notes] if confirmed else ["Without ngspice, the board was not run with its copper's capacitance."]
     )
     if warnings:
-        notes.append(
-            f"KiCad's check gave {len(warnings)} warning{'s' * (len(warnings) > 1)}. The first is {warnings[0]}."
-        )
+        notes.append(f"KiCad's check gave {counted(len(warnings), 'warning')}. The first is {warnings[0]}.")
     if (side := max(layout.width, layout.height)) > LONGEST_SIDE:
         notes.append(
             f"The board is {side:.0f} mm long, which few makers take. --mounting surface, --synapses factored and "

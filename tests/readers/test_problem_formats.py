@@ -139,7 +139,7 @@ def test_what_is_set_aside_is_named(read, kind, text, settings, note):
         ("qubo", TRIANGLE, {"number": 1}, "no OR-Library file"),
         ("qubo", "1,2\n3,4\n", {"mirror": True, "layout": "matrix"}, "more than a triangle"),
         ("qubo", "p qubo 0 3 1 1\n1 1 1\n1 3 1\n", {}, "line 3 names number 3.*from 0 to 2"),
-        ("qubo", "p qubo 0 3 2 0\n1 1 1\n1 2 1\n", {}, "announces 2 nodes, and 1 follow"),
+        ("qubo", "p qubo 0 3 2 0\n1 1 1\n1 2 1\n", {}, "announces 2 nodes, and the file has 1"),
         ("qubo", "4\n1 2 3 4\n1 2 3 4\n1 2 3 4\n", {}, "4 by 4"),
         ("qubo", "1,inf\n0,1\n", {}, "line 1, column 2"),
         ("qubo", "%%MatrixMarket matrix coordinate complex general\n1 1 1\n1 1 1 1\n", {}, "'complex'"),

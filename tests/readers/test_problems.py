@@ -195,7 +195,7 @@ def test_numbered_states_are_taken_in_their_order(read):
         ("tsp", tsplib("EUC_2D", "0 0", "1 1", "2 2").replace("TSP", "CVRP"), "CVRP"),
         ("tsp", tsplib("EUC_2D", "0 0", "1 1", "2 2").replace("EOF", "FIXED_EDGES_SECTION\n1 2"), "FIXED_EDGES"),
         ("tsp", "7 2 3\n4 5 6\n1 8 9\n5 5 5\n", "columns headed x, y"),
-        ("maxcut", "4 5\n1 2 1\n2 3 1\n", "announces 5 entries, and 2 follow"),
+        ("maxcut", "4 5\n1 2 1\n2 3 1\n", "announces 5 entries, and the file has 2"),
         ("maxcut", "3 2\n1 2 1\n2 9 1\n", "names number 9"),
         ("maxcut", "1 2\n2 3\n1 2\n", "comes again"),
         ("maxcut", "1 2\n2 3\n3 99999999999999999999\n", "more than the 10,000"),

@@ -12,6 +12,7 @@ from hopnet.continuous.many.loading import kernel
 from hopnet.continuous.many.method import EIGHTH_ORDER, FIFTH_ORDER
 from hopnet.errors import HopnetError
 from hopnet.inputs import Floats, Indices
+from hopnet.units import counted
 
 SHAPES = {"tanh": at.TANH, "linear-clip": at.CLIP, "linear": at.LINEAR}
 """The activations that the kernel computes itself. It reads any other from a table."""
@@ -188,8 +189,8 @@ class Fleet:
             left = ~arrived & ~(records[:, at.SPEED] < self._constants[0][at.AT_REST])
             if not (records[left, at.STEP] > at.LEAST_STEP).all():
                 raise HopnetError(
-                    f"the solver cannot step past {self.time[some[left]].min():.3g} time constants, where a run "
-                    "overflows or turns too sharply; lower the gain, or shorten the run"
+                    f"the solver cannot step past {counted(self.time[some[left]].min(), 'time constant', '.3g')}, "
+                    "where a run overflows or turns too sharply; lower the gain, or shorten the run"
                 )
             going = np.append(some[left & (self.steps[some] < most_steps)], going)
             yield 1 - float((ends - self.time)[going].sum()) / asked

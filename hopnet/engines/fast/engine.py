@@ -23,6 +23,7 @@ from hopnet.hardware.synapses import multipliers
 from hopnet.hardware.synapses.protocol import Conductances
 from hopnet.inputs import Flags, Floats, Indices
 from hopnet.progress import progress
+from hopnet.units import counted
 
 MAX_STORED_VALUES = 100_000_000
 SOLVER = Solver("Bogacki-Shampine, with exact amplifier lags", kernel.TOLERANCE)
@@ -210,7 +211,9 @@ class Batch:
                 pieces.append(piece)
                 advance(piece[-1, 0] / run.longest)
                 if (stored := stored + piece.size) > MAX_STORED_VALUES:
-                    raise HopnetError(f"the run is too long to hold past {piece[-1, 0]:.3g} time constants; shorten it")
+                    raise HopnetError(
+                        f"the run is too long to hold past {counted(piece[-1, 0], 'time constant', '.3g')}; shorten it"
+                    )
         time, potentials, volts = np.split(np.concatenate(pieces), [1, 1 + len(run.u0)], axis=1)
         ground, scale = self._ground[copy % len(self._ground)], self.board.scale
         outputs = self.board.network.middle + (volts + ground) / scale.swing

@@ -51,7 +51,7 @@ def jumper_potentials(board: Board, jumpers: ArrayLike) -> Floats:
         raise InputError("a board of ideal parts has no connectors or jumpers; design it with ideal=False")
     sides = np.ravel(jumpers)
     if len(sides) != board.network.size or not np.isin(sides, (-1, 0, 1)).all():
-        raise InputError(f"jumpers needs 1, -1 or 0 for each of the {board.network.size} neurons")
+        raise InputError(f"jumpers needs 1, -1 or 0 for each of the {counted(board.network.size, 'neuron')}")
     return sides.astype(float) * board.scale.loaded_by(board.reference_volts)
 
 

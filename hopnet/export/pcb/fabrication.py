@@ -104,7 +104,7 @@ def _judged(report: dict[str, Any], folder: Path, board: str) -> list[str]:
         kept = Path(tempfile.mkdtemp(prefix="hopnet-failed-"))
         shutil.copytree(folder, kept, dirs_exist_ok=True, ignore=shutil.ignore_patterns("settings"))
         raise LayoutError(
-            f"the layout fails KiCad's check in {len(errors)} place{'s' * (len(errors) > 1)}, so nothing was written. "
+            f"the layout fails KiCad's check in {counted(len(errors), 'place')}, so nothing was written. "
             f"The first is {sentence(errors[0])}. To mend it by hand, open {kept / board}; drc.json there lists all"
         )
     return [sentence(entry) for entry in report["violations"]]

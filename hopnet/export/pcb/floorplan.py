@@ -21,6 +21,7 @@ from hopnet.export.pcb.rules import GRID
 from hopnet.export.pcb.wing import Wing
 from hopnet.hardware.packages import PACKAGES
 from hopnet.progress import progress
+from hopnet.units import counted
 
 MOUNTING_HOLE = "MountingHole:MountingHole_3.2mm_M3"
 MOST_ON_TWO_LAYERS = 8
@@ -64,7 +65,7 @@ def lay_out(assembly: Assembly, footprints: Path, layers: int | None = None) -> 
         return _on_layers(assembly, footprints, layers or 4)
     except LayoutError as error:
         remedy = "Use --layers 4" if layers == 2 else "Lay this board out in KiCad, from what hopnet export writes"
-        raise LayoutError(f"{error} on {layers or 4} layers. {remedy}") from None
+        raise LayoutError(f"{error} on {counted(layers or 4, 'layer')}. {remedy}") from None
 
 
 def _on_layers(assembly: Assembly, footprints: Path, layers: int) -> Layout:

@@ -17,6 +17,7 @@ from hopnet.hardware.parts import Block, Part
 from hopnet.hardware.picker import PartPicker
 from hopnet.hardware.synapses.protocol import Conductances, Wanted
 from hopnet.inputs import Flags, Floats, Indices, frozen, real_array
+from hopnet.units import counted
 
 LEAST_ERROR = 1e-5
 """The share of the swing that counts as a board's own error, however small its op-amps' offset."""
@@ -159,7 +160,7 @@ class Attenuators:
         ground, shunt = ("mid", to_mid) if to_mid in arrays else ("0", to_common)
         series, shunts, lines = (real_array(arrays[key], key) for key in (first, shunt, last))
         if series.ndim != 2 or series.shape != shunts.shape or (len(series), *lines.shape) != (size, size, columns + 1):
-            raise InputError(f"{first}, {shunt} and {last} must have a row for each of the {size} neurons")
+            raise InputError(f"{first}, {shunt} and {last} must have a row for each of the {counted(size, 'neuron')}")
         fitted = np.minimum(series, shunts) > 0
         usable = np.column_stack([np.ones(size, bool), fitted])
         whole = np.isin(lines, range(usable.shape[1])).all()

@@ -11,6 +11,7 @@ from hopnet.inputs import Floats, Indices
 from hopnet.memory.store import Memory
 from hopnet.network import Network
 from hopnet.problems.base import ProblemNetwork
+from hopnet.units import counted
 
 MISFIT = 0.005
 """The share of a row's length by which factors may miss it. Rounding to E96 moves a row by 0.007."""
@@ -86,7 +87,8 @@ def factor(network: Network) -> Factors:
             )
         if found.resistors >= plain or not len(found.gather):
             raise InputError(
-                f"these weights factor at rank {len(found.gather)}, but that takes {found.resistors:,} resistors where "
+                f"these weights factor at rank {len(found.gather)}, "
+                f"but that takes {counted(found.resistors, 'resistor')} where "
                 f"the matrix takes {plain:,}; use --synapses matrix"
             )
         _KNOWN[network] = found

@@ -20,6 +20,7 @@ from hopnet.hardware.synapses.buffers import Buffers
 from hopnet.hardware.synapses.protocol import Conductances, Crossbar, Crossing, Synapses, Wanted
 from hopnet.inputs import Flags, Floats, frozen, real_array
 from hopnet.network import Network
+from hopnet.units import counted
 
 _PREFIXES = (("RW", "RT"), ("RX", "RTX"))
 """How the references of weights and thresholds begin, for first and for second resistors."""
@@ -211,7 +212,9 @@ class Matrix(Synapses):
         def bank(prefix: str, *shape: int) -> Bank:
             ohms = real_array(arrays[prefix], prefix)
             if ohms.shape != shape:
-                raise InputError(f"{prefix} must have {' x '.join(map(str, shape))} values, for {size} neurons")
+                raise InputError(
+                    f"{prefix} must have {' x '.join(map(str, shape))} values, for {counted(size, 'neuron')}"
+                )
             return Bank.of(np.abs(ohms), ohms != 0, ohms < 0)
 
         layers = tuple(Layer(bank(weights, size, size), bank(thresholds, size)) for weights, thresholds in used)

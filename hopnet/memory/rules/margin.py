@@ -12,6 +12,7 @@ from hopnet.inputs import Floats, positive
 from hopnet.memory.patterns import why_impossible
 from hopnet.network import LOW_LEVEL, Network, check_size
 from hopnet.progress import progress
+from hopnet.units import counted
 
 T = TypeVar("T")
 MAX_NEURONS = 128
@@ -42,7 +43,7 @@ def check_problem(count: int, size: int) -> None:
     check_size(size, MAX_NEURONS, "the margin rule", "use the delta or pseudo-inverse rule")
     if count * size > MAX_INEQUALITIES:
         raise InputError(
-            f"the margin rule takes {MAX_INEQUALITIES // size} patterns of {size} neurons, not {count}; "
+            f"the margin rule takes {MAX_INEQUALITIES // size} patterns of {counted(size, 'neuron')}, not {count}; "
             "store fewer, or use the delta rule"
         )
 

@@ -11,6 +11,7 @@ import numpy as np
 from hopnet.errors import InputError
 from hopnet.files.text import MAX_TEXT_BYTES, check_file
 from hopnet.inputs import Floats
+from hopnet.units import counted
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,7 +68,7 @@ def _transients(content: bytes) -> Iterator[Plot]:
             types = ["<c16"] * 2 if "complex" in flags else ["<f8", "<f4" if single else "<f8"]
             row = np.dtype([("", types[k > 0]) for k in range(len(names))])
             if first + points * row.itemsize > len(content):
-                raise ValueError(f"it ends before the last of its {points:,} points")
+                raise ValueError(f"it ends before the last of its {counted(points, 'point')}")
             traces = _binary(content, first, row, points, "fastaccess" in flags)
             start = content.find(title, first + points * row.itemsize)
         else:
@@ -90,10 +91,10 @@ def _text(text: str, points: int, count: int) -> Floats:
     """Each point is its own number, and then a value for each variable."""
     words = text.split()
     if len(words) < points * (count + 1):
-        raise ValueError(f"it ends before the last of its {points:,} points")
+        raise ValueError(f"it ends before the last of its {counted(points, 'point')}")
     rows = np.array(words[: points * (count + 1)], dtype=np.float64).reshape(points, count + 1)
     if (odd := np.diff(rows[:, 0]) != 1).any() and rows[odd.argmax() + 1, 0] != 0:
-        raise ValueError(f"point {odd.argmax()} does not have {count} values")
+        raise ValueError(f"point {odd.argmax()} does not have {counted(count, 'value')}")
     return rows[:, 1:]
 
 

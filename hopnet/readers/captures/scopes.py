@@ -20,6 +20,7 @@ from hopnet.readers.tables.grid import Table
 from hopnet.readers.tables.reader import Reader
 from hopnet.readers.tables.times import PREFIX, time_columns, unit_factor
 from hopnet.studies.bench.captures import Capture
+from hopnet.units import counted
 
 _ONLY_A_UNIT = re.compile(rf"[(\[]?({PREFIX}?[sv]|seconds?|volts?|value|-)[)\]]?", re.IGNORECASE)
 _VOLTS_AFTER_NAME = re.compile(rf"\s*[(\[].?V[)\]]$|(?<=^(?i:CH)\d){PREFIX}?[Vv]$")
@@ -87,7 +88,9 @@ def _chosen_step(path: Path, step: int | None, count: int, settings: Sequence[st
     listed = f" ({some([f'{k + 1}: {each}' for k, each in enumerate(settings)])})" * (len(settings) == count)
     if count == 1:
         raise InputError(f"{path} holds one run, and no step {step}; leave out ':{step}'")
-    raise InputError(f"{path} holds {count} steps{listed}. Choose one from 1 to {count}, as in '{path.name}:1'")
+    raise InputError(
+        f"{path} holds {counted(count, 'step')}{listed}. Choose one from 1 to {count}, as in '{path.name}:1'"
+    )
 
 
 def _raw(path: Path, name: str, step: int | None) -> Capture:

@@ -10,6 +10,7 @@ import numpy as np
 from hopnet.errors import InputError
 from hopnet.inputs import Floats
 from hopnet.readers.tables.dialects import Line
+from hopnet.units import counted
 
 _ON = "#Xx*@+1\N{FULL BLOCK}\N{BLACK SQUARE}\N{BLACK CIRCLE}\N{BLACK LARGE SQUARE}"
 _OFF = "._-0\N{MIDDLE DOT}\N{WHITE SQUARE}\N{WHITE CIRCLE}\N{WHITE LARGE SQUARE}\N{LIGHT SHADE}"
@@ -149,7 +150,8 @@ def _pixels(rows: list[Line], width: int | None, others_are_on: bool, source: st
     for (number, _), text in zip(rows, texts, strict=True):
         if len(text) != usual:
             raise InputError(
-                f"{source}: line {number} has {len(text)} pixels and others have {usual}; fill it out with dots"
+                f"{source}: line {number} has {counted(len(text), 'pixel')} and others have {usual}; "
+                "fill it out with dots"
             )
     marks = set("".join(texts))
     on, off = marks & set(_ON), marks & {*_OFF, " "}

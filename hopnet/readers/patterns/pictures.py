@@ -22,6 +22,7 @@ from hopnet.readers.tables.cells import is_row_number
 from hopnet.readers.tables.containers import ARRAYS, WORKBOOKS
 from hopnet.readers.tables.grid import Table, places, quoted
 from hopnet.readers.tables.reader import Reader
+from hopnet.units import counted
 
 IMAGES = (".png", ".jpg", ".jpeg", ".pbm", ".pgm", ".ppm", ".pnm", ".bmp", ".gif", ".tif", ".tiff", ".webp")
 _CLASS_HEADERS = ("label", "class", "name", "digit", "pattern", "target")
@@ -268,8 +269,8 @@ def _are_pictures(blocks: list[Floats], table: Table, where: str, titles: list[s
     line = table.lines[sum(map(len, blocks[:odd]))]
     if titles or (height > 1 and count > 1):
         raise InputError(
-            f"{where}: the block at line {line} has {len(blocks[odd])} rows and others have {height}; make the "
-            "pictures alike. If each row is a pattern, remove the empty lines"
+            f"{where}: the block at line {line} has {counted(len(blocks[odd]), 'row')} and others have {height}; "
+            "make the pictures alike. If each row is a pattern, remove the empty lines"
         )
     tell(f"{where}: its blocks differ in height, as at line {line}, so each row is taken as a pattern.")
     return False

@@ -12,6 +12,7 @@ from hopnet.readers.problems.sources import Source, place_of
 from hopnet.readers.problems.tsplib import SIGNATURE, central_angles, parse_tsplib
 from hopnet.readers.tables.cells import is_row_number
 from hopnet.readers.tables.grid import Table
+from hopnet.units import counted
 
 EARTH_KM = 6371.0088
 _DEGREES = ("lat(itude)?|纬度|緯度|北纬", "lo?ng?|longitude|经度|經度|経度|东经")
@@ -31,7 +32,8 @@ def read_cities(source: Source, preset: str = "default") -> TSP:
     table = source.table(lambda values: values.shape[1] in (2, 3) or _is_matrix(values), headers, infinite=True)
     if count and int(count[1]) != len(table.values):
         raise InputError(
-            f"line {source.line_of(count, 1)} counts {count[1]} cities, and {len(table.values)} follow; mend it"
+            f"line {source.line_of(count, 1)} counts {counted(int(count[1]), 'city')}, "
+            f"and the file has {len(table.values)}; mend it"
         )
     for axes in _AXES:
         if columns := _named(table, axes):
@@ -48,7 +50,7 @@ def read_cities(source: Source, preset: str = "default") -> TSP:
     if len(table.values) == width > 3:
         raise InputError("its diagonal holds different values; in a matrix of distances, write 0 all along it")
     raise InputError(
-        f"it has {len(table.values)} rows of {width} numbers; give x and y for each city, "
+        f"it has {counted(len(table.values), 'row')} of {counted(width, 'number')}; give x and y for each city, "
         "columns headed x, y and perhaps z, or a square matrix of distances"
     )
 

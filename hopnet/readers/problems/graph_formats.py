@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from hopnet.errors import InputError
 from hopnet.inputs import whole
 from hopnet.readers.problems.sources import Source
+from hopnet.units import counted, plural
 
 _GAP = r"[ \t,;\"]"
 _CELL = re.compile(r"[^\s,;\"]+")
@@ -97,7 +98,7 @@ def _problem_line(source: Source) -> Heading | None:
         return Heading(size, sum(entries), entries[0], first=0, layout="list")
     source.text, others = re.subn(r"(?m)^[ \t]*[ndvx][ \t].*", "", source.text)
     if others:
-        source.set_aside(f"{others:,} lines that start with n, d, v or x, which describe no edge")
+        source.set_aside(f"{counted(others, 'line')} starting with n, d, v or x; such lines describe no edge")
     return Heading(size, entries[0], layout="list")
 
 
@@ -117,7 +118,7 @@ def _lone_number(source: Source, number: int | None) -> Heading | None:
         lines = ", ".join(str(source.line_of(start)) for start in starts[:20])
         raise InputError(
             f"its first line holds only {count}. In OR-Library's files that counts the problems, but a heading "
-            f"'n m' stands on line{'s' * (len(starts) > 1)} {lines}; mend the count or those lines"
+            f"'n m' stands on {plural('line', len(starts))} {lines}; mend the count or those lines"
         )
     if number is None and count > 1:
         raise InputError(f"it holds {count} of OR-Library's problems; choose one, with --number 1 to {count}")

@@ -18,6 +18,7 @@ from hopnet.problems.spins import off_diagonal
 from hopnet.readers.problems.graph_formats import Heading, take_heading
 from hopnet.readers.problems.sources import Source, place_of
 from hopnet.readers.tables.grid import Table
+from hopnet.units import counted
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
@@ -99,7 +100,8 @@ def _matrix(source: Source, heading: Heading, loops: bool = True) -> "csr_array"
             rows, columns = table.values.shape
             wanted = f"the {heading.size} by {heading.size} that line 1 announces" if heading.size else "square"
             raise InputError(
-                f"it has {rows:,} rows of {columns} numbers, which is not {wanted}; check that it is whole"
+                f"it has {counted(rows, 'row')} of {counted(columns, 'number')}, which is not {wanted}; "
+                "check that it is whole"
             )
     return _listed(table, heading, *_numbered_ends(source, table, heading))
 
@@ -112,7 +114,7 @@ def _listed(table: Table, heading: Heading, ends: Indices, weights: Floats) -> "
         if announced not in (None, found):
             aside = "".join(f", besides {phrase}" for phrase in table.aside)
             raise InputError(
-                f"its heading announces {announced:,} {what}, and {found:,} follow{aside}; check that it is whole"
+                f"its heading announces {announced:,} {what}, and the file has {found:,}{aside}; check that it is whole"
             )
     size = heading.size or int(ends.max()) + 1
     keys = (np.sort(ends) if heading.mirror else ends) @ [size, 1]
@@ -133,7 +135,9 @@ def _by_columns(table: Table, heading: Heading) -> "csr_array":
     size = heading.size or 0
     count = size * (size + heading.mirror) // 2 if heading.mirror else size**2
     if table.values.shape != (count, 1):
-        raise InputError(f"its heading announces {count:,} values, one to a line, and {table.values.size:,} follow")
+        raise InputError(
+            f"its heading announces {counted(count, 'value')}, one to a line, and the file has {table.values.size:,}"
+        )
     columns, rows = np.triu_indices(size, {0: -size, 1: 0, -1: 1}[heading.mirror])
     return _listed(table, heading, np.column_stack([rows, columns]), table.values[:, 0])
 
@@ -152,7 +156,8 @@ def _prefers_list(table: Table, loops: bool) -> bool:
     if not loops:
         return bool(values.diagonal().any())
     raise InputError(
-        f"its {len(values)} rows could be a matrix, or a list of entries; say which, with --layout matrix or list"
+        f"its {counted(len(values), 'row')} could be a matrix, or a list of entries; say which, "
+        "with --layout matrix or list"
     )
 
 
@@ -202,8 +207,8 @@ def _numbered_ends(source: Source, table: Table, heading: Heading) -> tuple[Indi
         source.set_aside_columns(table, used)
     if values.shape[1] not in (2, 3):
         raise InputError(
-            f"it has {len(values):,} rows of {values.shape[1]} numbers; give a square matrix, or a row 'i j value' for "
-            "each entry"
+            f"it has {counted(len(values), 'row')} of {counted(values.shape[1], 'number')}; give a square matrix, "
+            "or a row 'i j value' for each entry"
         )
     if table.names:
         source.set_aside(f"the column of words that starts with {table.names[0][:20]!r}")

@@ -20,6 +20,7 @@ from hopnet.readers.problems.records import read_record
 from hopnet.readers.problems.sources import Source
 from hopnet.readers.tables.cells import Notation
 from hopnet.readers.tables.reader import Reader
+from hopnet.units import counted
 
 
 def _written_target(source: Source) -> str | None:
@@ -54,7 +55,9 @@ def _read_subset_sum(source: Source, target: float | None = None) -> SubsetSum:
         table = source.table(lambda values: 1 in values.shape)
     values = table.values
     if 1 not in values.shape:
-        raise InputError(f"it has {len(values)} rows of {values.shape[1]} numbers; give one row, or one column")
+        raise InputError(
+            f"it has {counted(len(values), 'row')} of {counted(values.shape[1], 'number')}; give one row, or one column"
+        )
     return SubsetSum(np.ravel(values), target)
 
 

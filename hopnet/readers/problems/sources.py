@@ -13,6 +13,7 @@ from hopnet.readers.tables.cells import is_row_number
 from hopnet.readers.tables.containers import ARRAYS, WORKBOOKS
 from hopnet.readers.tables.grid import TOTAL, Table
 from hopnet.readers.tables.reader import Fits, Reader
+from hopnet.units import plural
 
 MAX_PROBLEM_BYTES = 64 * 2**20
 
@@ -57,7 +58,7 @@ class Source:
         headers = table.headers if any(table.headers) else [f"column {k + 1}" for k in range(table.values.shape[1])]
         unused = [repr(name) for k, name in enumerate(headers) if k not in used and not is_row_number(name)]
         if unused:
-            self.set_aside(f"the column{'s' * (len(unused) > 1)} {', '.join(unused)}")
+            self.set_aside(f"the {plural('column', len(unused))} {', '.join(unused)}")
 
     @staticmethod
     def line_of(found: re.Match[str], group: int = 0) -> int:

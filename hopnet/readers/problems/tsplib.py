@@ -12,6 +12,7 @@ from hopnet.problems.tsp import check_cities
 from hopnet.readers.problems.sources import Source
 from hopnet.readers.tables.cells import Notation
 from hopnet.readers.tables.grid import places
+from hopnet.units import counted
 
 SIGNATURE = re.compile(r"^\W*(EDGE_WEIGHT_(TYPE|SECTION)|NODE_COORD_SECTION)\b", re.MULTILINE | re.IGNORECASE)
 _KEYWORD = re.compile(r"([A-Za-z][A-Za-z_]*)\s*[:=]?\s*(.*)")
@@ -87,8 +88,8 @@ def parse_tsplib(source: Source) -> tuple[Floats | None, Floats, list[str]]:
     values = [value for row in sections.get("EDGE_WEIGHT_SECTION", {}).values() for value in row]
     if len(values) != listed.sum():
         raise InputError(
-            f"{layout} for {count} cities has {listed.sum()} distances, and EDGE_WEIGHT_SECTION has {len(values)}; "
-            "check DIMENSION and the format, and that the file is whole"
+            f"{layout} for {counted(count, 'city')} has {counted(listed.sum(), 'distance')}, "
+            f"and EDGE_WEIGHT_SECTION has {len(values)}; check DIMENSION and the format, and that the file is whole"
         )
     distances = np.zeros((count, count))
     distances[listed] = values
@@ -156,7 +157,9 @@ def _points(sections: dict[str, _Rows], name: str, count: int, axes: int) -> tup
     """Each city's number, and its coordinates."""
     rows, seen = sections.get(name, {}), set()
     if len(rows) != count:
-        raise InputError(f"DIMENSION is {count}, and {name} has {len(rows)} cities; check that the file is whole")
+        raise InputError(
+            f"DIMENSION is {count}, and {name} has {counted(len(rows), 'city')}; check that the file is whole"
+        )
     check_cities(count)
     for k, (line, row) in enumerate(rows.items(), 1):
         if len(row) != axes + 1 or np.inf in row:

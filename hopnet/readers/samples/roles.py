@@ -13,6 +13,7 @@ from hopnet.feedforward.columns import Columns, some
 from hopnet.readers.samples.sheet import MAX_GUESSED_CLASSES, Sheet, are_whole, header_key
 from hopnet.readers.tables.cells import Kind, is_row_number, kind_of
 from hopnet.readers.tables.grid import counts_up
+from hopnet.units import counted
 
 TARGET_NAMES = ("class", "label", "target", "类别", "類別", "标签", "標籤")
 MAX_GUESSED_CATEGORIES = 100
@@ -235,7 +236,5 @@ def _matches(sheet: Sheet, known: Columns | None, width: int) -> tuple[list[str]
         names = [name for name in names if not sheet.is_words(name)]
     if len(names) != width:
         also = f", or all {len(known.names)} that it was trained on" if known and len(known.names) > width else ""
-        raise InputError(
-            f"{sheet.source} has {len(names)} input{'s' * (len(names) != 1)}; give the model's {width}{also}"
-        )
+        raise InputError(f"{sheet.source} has {counted(len(names), 'input')}; give the model's {width}{also}")
     return names, [], remarks

@@ -16,6 +16,7 @@ from hopnet.inputs import Flags, Floats, Indices, suggestion
 from hopnet.readers.tables.cells import Kind, Notation, kind_of
 from hopnet.readers.tables.grid import Table, counts_up
 from hopnet.readers.tables.reader import Reader
+from hopnet.units import counted, plural
 
 MAX_GUESSED_CLASSES = 30
 MAX_NOTES = 5
@@ -133,13 +134,12 @@ class Sheet:
         if not skip or gaps.all():
             first = next(name for name in names if self.gaps([name])[row])
             skipping = f", or add --skip-missing to leave out the rows with gaps ({count:,} of {len(gaps):,})"
-            ignoring = f". {worst!r} has {most:,} gaps; --ignore {self.number(worst)} leaves that column out"
+            ignoring = f". {worst!r} has {counted(most, 'gap')}; --ignore {self.number(worst)} leaves that column out"
             raise InputError(
                 f"{self.place(row, first)} has no value; fill it in{skipping * (not gaps.all())}"
                 + ignoring * (most > max(len(gaps) / 10, 1))
             )
-        plural = "s" * (count > 1)
-        phrase = f"{count:,} row{plural} with gaps (line{plural} {some(self.lines[gaps].tolist())})"
+        phrase = f"{counted(count, 'row')} with gaps ({plural('line', count)} {some(self.lines[gaps].tolist())})"
         return self.rows(~gaps).noting([phrase])
 
     def spelled(self, known: Mapping[str, Sequence[str]]) -> "Sheet":
@@ -150,7 +150,7 @@ class Sheet:
             words = own if self.is_words(name) else np.array([as_word(value) for value in own.tolist()])
             columns[name], changed = _one_spelling(words, usual)
             remarks += [f"In {name!r}, {word!r} is taken as {other!r}." for word, other in changed.items()]
-        more = [f"{len(remarks) - MAX_NOTES:,} more spellings are merged."] * (len(remarks) > MAX_NOTES)
+        more = [f"hopnet merged {counted(len(remarks) - MAX_NOTES, 'more spelling')}."] * (len(remarks) > MAX_NOTES)
         return replace(self, columns=columns).noting(remarks=remarks[:MAX_NOTES] + more)
 
     def numbers(self, name: str) -> Floats:

@@ -25,6 +25,7 @@ from hopnet.readers.tables.cells import (
 from hopnet.readers.tables.dialects import SAY_DECIMAL, Block, Grid
 from hopnet.readers.tables.layout import Layout
 from hopnet.readers.tables.printed import CUT_SHORT
+from hopnet.units import plural
 
 TOTAL = re.compile(r"((grand )?totals?|sum|summe|[合总總][计計]):?", re.IGNORECASE)
 LEAST_SHARE_OF_WORDS = 0.15
@@ -195,7 +196,7 @@ def places(word: str, numbers: Sequence[int]) -> str:
     """'line 3', or 'lines 1-4, 9'."""
     runs = np.split(numbers, np.flatnonzero(np.diff(numbers) > 1) + 1)
     listed = ", ".join(f"{run[0]}-{run[-1]}" if len(run) > 1 else str(run[0]) for run in runs[:5])
-    return f"{word}{'s' * (len(numbers) > 1)} {listed}{' and more' * (len(runs) > 5)}"
+    return f"{plural(word, len(numbers))} {listed}{' and more' * (len(runs) > 5)}"
 
 
 def _texts(cells: Sequence[Cell]) -> tuple[str, ...]:

@@ -18,7 +18,7 @@ from hopnet.readers.tables.containers import ARRAYS, MAX_WORKBOOK_BYTES, WORKBOO
 from hopnet.readers.tables.dialects import SAY_DECIMAL, Grid, Lines, separators, split_lines
 from hopnet.readers.tables.grid import Allowed, Table, find_table, places
 from hopnet.readers.tables.printed import bracketed_rows, displayed_rows
-from hopnet.units import counted
+from hopnet.units import counted, plural
 
 Fits: TypeAlias = Callable[[Floats], bool]
 MAX_PHRASES = 6
@@ -111,7 +111,8 @@ class Reader:
             count = " x ".join(map(str, table.values.shape))
             aside = f". In {source}, this is set aside: {'; '.join(passed)}" * bool(passed)
             raise InputError(
-                f"{name} has {count} values but the network has {counted(size, 'neuron')}; "
+                f"{name} has {count} {plural('value', table.values.size)} but the network has "
+                f"{counted(size, 'neuron')}; "
                 f"give one for each neuron{aside}"
             )
         return table.values
@@ -164,7 +165,9 @@ def _settled(grids: list[Grid], decimal: str | None, allowed: Allowed, fits: Fit
         if grid is grids[0]:
             tables.append(table)
         elif errors and not fits(table.values):
-            errors.append(f"it has {len(table.values)} rows{''.join(f', besides {part}' for part in table.aside)}")
+            errors.append(
+                f"it has {counted(len(table.values), 'row')}{''.join(f', besides {part}' for part in table.aside)}"
+            )
         fitting += [each for each in (table, *table.without_counters()) if fits(each.values)][:1]
     if len(fitting) > 1:
         first, second = (table.values.flat[0] for table in fitting)

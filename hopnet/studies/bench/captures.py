@@ -9,6 +9,7 @@ import numpy as np
 
 from hopnet.errors import InputError
 from hopnet.inputs import Floats, Indices, real_array
+from hopnet.units import counted
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -63,7 +64,9 @@ def mapped(captures: Sequence[Capture], channels: Sequence[str | Sequence[str | 
     The nets come from `channels`, or else from names such as `v(v3)`, or else the channels are the outputs in order.
     """
     if channels and len(channels) != len(captures):
-        raise InputError(f"there are {len(captures)} captures; give --channels once for each, in the same order")
+        raise InputError(
+            f"you gave {counted(len(captures), 'capture')}; give --channels once for each, in the same order"
+        )
     renamed, following = [], 1
     for k, capture in enumerate(captures):
         if channels:
@@ -76,8 +79,8 @@ def mapped(captures: Sequence[Capture], channels: Sequence[str | Sequence[str | 
             following = int(numbers[-1]) + 1
         if len(words) != len(capture.channels):
             raise InputError(
-                f"{capture.name} has {len(capture.channels)} channels ({', '.join(capture.channels[:8])}), and "
-                f"--channels names {len(words)}; write {UNUSED} for one that is not used"
+                f"{capture.name} has {counted(len(capture.channels), 'channel')} ({', '.join(capture.channels[:8])}), "
+                f"and --channels names {len(words)}; write {UNUSED} for one that is not used"
             )
         nets = [_net(str(word), size, capture.name) for word in words]
         if not set(nets) - {LOAD, UNUSED}:
@@ -94,8 +97,8 @@ def _net(word: str, size: int, name: str) -> str:
     found = re.fullmatch(r"(v|u|neuron ?|)(\d{1,6})", word)
     if not found or not 1 <= int(found[2]) <= size:
         raise InputError(
-            f"{name}: channel {word!r} is none of this board's {size} neurons. Say what each channel is, as in "
-            f"--channels 1,2,u2,load, with {UNUSED} for one that is not used"
+            f"{name}: channel {word!r} is none of this board's {counted(size, 'neuron')}. Say what each channel is, "
+            f"as in --channels 1,2,u2,load, with {UNUSED} for one that is not used"
         )
     return f"{'u' if found[1] == 'u' else 'v'}{int(found[2])}"
 

@@ -18,7 +18,7 @@ from hopnet.studies.bench.captures import LOAD, Capture, fitted_release, load_ed
 from hopnet.studies.bench.healthy import Healthy, at, passed_on
 from hopnet.studies.bench.spread import U, V
 from hopnet.studies.compare import Comparison, compare
-from hopnet.units import quantity
+from hopnet.units import counted, quantity
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -137,7 +137,7 @@ class Overlay:
 
     def __repr__(self) -> str:
         verdict = f"neuron {self.suspect.neuron + 1} departs first" if self.suspect else "none departs"
-        return f"<Overlay: {len(self.channels)} channels, {verdict}>"
+        return f"<Overlay: {counted(len(self.channels), 'channel')}, {verdict}>"
 
 
 def overlay(

@@ -13,6 +13,7 @@ from hopnet.inputs import Floats, Seed, choice, generator, positive, real_array,
 from hopnet.memory.rules import RULES, margin
 from hopnet.memory.store import store
 from hopnet.progress import progress
+from hopnet.units import counted
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -71,7 +72,7 @@ class Capacity:
 
     def __repr__(self) -> str:
         found = ", ".join(f"{rule} {'?' if load is None else f'{load:.3f}'}" for rule, load in self.capacity.items())
-        return f"<Capacity of {self.size} neurons: {found}>"
+        return f"<Capacity of {counted(self.size, 'neuron')}: {found}>"
 
 
 def capacity(

@@ -18,6 +18,7 @@ from hopnet.inputs import Floats, Indices, Seed, generator, whole
 from hopnet.memory.store import Memory
 from hopnet.network import Network, as_network
 from hopnet.progress import progress
+from hopnet.units import counted
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -135,9 +136,11 @@ class StateSpace:
         return figures
 
     def __repr__(self) -> str:
-        over = f"{self.samples:,} samples" if self.samples else f"all {2**self.network.size:,} states"
+        over = counted(self.samples, "sample") if self.samples else f"all {counted(2**self.network.size, 'state')}"
         cycles = len(self.attractors) - len(self.fixed_points)
-        return f"<StateSpace: {len(self.fixed_points)} fixed points and {cycles} cycles in {over}>"
+        return (
+            f"<StateSpace: {counted(len(self.fixed_points), 'fixed point')} and {counted(cycles, 'cycle')} in {over}>"
+        )
 
 
 def states(

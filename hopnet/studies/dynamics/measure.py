@@ -27,6 +27,7 @@ from hopnet.network import Network, check_size
 from hopnet.progress import progress
 from hopnet.schema import DEFAULT_TIMEOUT
 from hopnet.studies.dynamics.traces import Likeness, Trace
+from hopnet.units import counted
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -236,8 +237,8 @@ def dynamics(
         raise HopnetError("the equation takes too many steps before its inputs become regular; shorten them")
     if fate.exhausted and fate.log.time[-1] < kinds.first_stage(fate.system):
         raise HopnetError(
-            f"the equation is too stiff to follow past {fate.log.time[-1]:.2g} time constants; lower the gain, or "
-            "make the neurons' time constants more alike"
+            f"the equation is too stiff to follow past {counted(fate.log.time[-1], 'time constant', '.2g')}; "
+            "lower the gain, or make the neurons' time constants more alike"
         )
     ideal = _motion(OUTCOMES[fate.kind], fate.period, fate, count, Trace.of_fate(fate))
     motions, likeness, notes = {"ode": ideal}, None, _doubts("equation", ideal)

@@ -26,6 +26,7 @@ from hopnet.schema import DEFAULT_TIMEOUT
 from hopnet.studies.dynamics.measure import MOST_SEARCHED, NO_EQUILIBRIA, subject
 from hopnet.studies.dynamics.traces import Trace
 from hopnet.studies.dynamics.varying import Parameter, parameter, value_list
+from hopnet.units import counted
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -170,7 +171,9 @@ class Orbits:
         }
 
     def __repr__(self) -> str:
-        return f"<Orbits: {len(self.values)} values of {self.parameter.name}, in {' and '.join(self.points)}>"
+        return (
+            f"<Orbits: {counted(len(self.values), 'value')} of {self.parameter.name}, in {' and '.join(self.points)}>"
+        )
 
 
 def _largest(group: tuple[Orbit, ...]) -> float | None:

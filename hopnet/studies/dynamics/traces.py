@@ -14,6 +14,7 @@ from hopnet.continuous.many.systems import System
 from hopnet.continuous.signals import Sine
 from hopnet.continuous.transient import Transient
 from hopnet.inputs import Floats, Indices
+from hopnet.units import counted
 
 STEP = 0.05
 """Between samples, in paces."""
@@ -195,9 +196,13 @@ class Likeness:
         }
 
     def sentences(self) -> list[str]:
-        together = "throughout" if self.together is None else f"for {self.together:.3g} time constants"
+        together = "throughout" if self.together is None else f"for {counted(self.together, 'time constant', '.3g')}"
         ours, theirs = self.mean_periods
-        periods = f" Peaks come every {ours:.3g} time constants, against {theirs:.3g}." if ours and theirs else ""
+        periods = (
+            f" Peaks come every {counted(ours, 'time constant', '.3g')}, against {theirs:.3g}."
+            if ours and theirs
+            else ""
+        )
         return [
             f"Circuit and equation stay together {together}.",
             f"Their extents differ by up to {self.extent_gap:.1%}, and their distributions by up to "

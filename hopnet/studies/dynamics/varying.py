@@ -18,7 +18,7 @@ from hopnet.hardware.design import design, redesign
 from hopnet.hardware.synapses import multipliers
 from hopnet.inputs import Floats, real_array, whole
 from hopnet.network import Network
-from hopnet.units import quantity
+from hopnet.units import counted, quantity
 
 MAX_VALUES = 10_000
 _NAME = re.compile(r"(w|theta|t|amplitude|a)(\d{1,9})?(?:[_,](\d{1,9}))?")
@@ -44,7 +44,9 @@ def value_list(values: ArrayLike) -> Floats:
         values = [each for item in re.split(r"[,;\s]+", values.strip("[]() ")) if item for each in _parse(item)]
     found = np.unique(real_array(values, "values"))
     if not 0 < len(found) <= MAX_VALUES:
-        raise InputError(f"values holds {len(found):,} numbers; give from 1 to {MAX_VALUES:,}, as in 0.5:1:400")
+        raise InputError(
+            f"values holds {counted(len(found), 'number')}; give from 1 to {MAX_VALUES:,}, as in 0.5:1:400"
+        )
     return found
 
 

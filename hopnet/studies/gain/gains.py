@@ -9,7 +9,7 @@ from hopnet.continuous.chnn import CHNN, MAX_GAIN
 from hopnet.continuous.critical import critical_gain
 from hopnet.errors import InputError
 from hopnet.inputs import positive, real_array
-from hopnet.units import quantity
+from hopnet.units import counted, quantity
 
 MAX_GAINS = 200
 ROUND_GAINS = np.outer(10.0 ** np.arange(-12, 10), [1, 2, 5]).ravel()
@@ -23,7 +23,9 @@ def gain_list(gains: ArrayLike | None, chnn: CHNN) -> list[float]:
         gains = [gain for item in re.split(r"[,;\s]+", gains.strip("[]() ")) if item for gain in _parse(item)]
     values = real_array(gains, "gains").ravel().tolist()
     if not 0 < len(values) <= MAX_GAINS:
-        raise InputError(f"gains holds {len(values):,} values; give from 1 to {MAX_GAINS}, as in 1,2,10 or 1:1000:13")
+        raise InputError(
+            f"gains holds {counted(len(values), 'value')}; give from 1 to {MAX_GAINS}, as in 1,2,10 or 1:1000:13"
+        )
     return sorted({positive(gain, f"gains: entry {k + 1}", MAX_GAIN) for k, gain in enumerate(values)})
 
 

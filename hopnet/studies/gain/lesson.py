@@ -181,7 +181,9 @@ class Lesson:
         return views_at(self.frame(gain), views).draw(self, figure, ax)
 
     def __repr__(self) -> str:
-        return f"<Lesson {self.name!r}: {counted(self.sweep.network.size, 'neuron')}, {len(self.frames)} gains>"
+        return (
+            f"<Lesson {self.name!r}: {counted(self.sweep.network.size, 'neuron')}, {counted(len(self.frames), 'gain')}>"
+        )
 
 
 def shown_neurons(network: Network, neurons: ArrayLike | None, first: int = 0) -> list[int] | None:

@@ -32,6 +32,7 @@ from hopnet.progress import progress
 from hopnet.schema import DEFAULT_TIMEOUT, OWN_FACTORS
 from hopnet.studies.endings import ending
 from hopnet.studies.gain.gains import gain_list
+from hopnet.units import counted
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -232,7 +233,7 @@ class Sweep:
         }
 
     def __repr__(self) -> str:
-        gains = f"{len(self.points)} gains from {self.gains[0]:g} to {self.gains[-1]:g}"
+        gains = f"{counted(len(self.points), 'gain')} from {self.gains[0]:g} to {self.gains[-1]:g}"
         return f"<Sweep ({' and '.join(self.engines)}): {gains}>"
 
 

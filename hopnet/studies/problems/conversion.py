@@ -10,6 +10,7 @@ from hopnet.problems.base import plain
 from hopnet.problems.converter import Converter
 from hopnet.progress import progress
 from hopnet.studies.problems.solving import solve
+from hopnet.units import counted
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -62,7 +63,10 @@ class Conversion:
         return {"engine": self.engine, "bits": self.bits, **curve, "false_share": float(self.false.mean())}
 
     def __repr__(self) -> str:
-        return f"<Conversion ({self.engine}): {self.false.sum()} of {self.false.size} runs end in a false minimum>"
+        return (
+            f"<Conversion ({self.engine}): "
+            f"{self.false.sum()} of {counted(self.false.size, 'run')} ended in a false minimum>"
+        )
 
 
 def conversion_curve(

@@ -22,6 +22,7 @@ from hopnet.problems.base import MAX_EFFORT, Answer, Problem, Setup, plain
 from hopnet.problems.identification import Identification
 from hopnet.progress import progress
 from hopnet.schema import DEFAULT_TIMEOUT
+from hopnet.units import counted
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -147,7 +148,7 @@ class Solution:
         }
 
     def __repr__(self) -> str:
-        return f"<Solution ({self.engine}): {self.best}; {self.valid_runs:,} of {self.runs:,} runs valid>"
+        return f"<Solution ({self.engine}): {self.best}; {self.valid_runs:,} of {counted(self.runs, 'run')} valid>"
 
 
 def solve(

@@ -20,7 +20,7 @@ from hopnet.progress import progress
 from hopnet.schema import DEFAULT_TIMEOUT
 from hopnet.studies.trained.samples import FEW, SampleSet
 from hopnet.studies.verdict import Verdict
-from hopnet.units import readable
+from hopnet.units import counted, plural, readable
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -118,10 +118,12 @@ class Inference:
         """Whether the circuit is as good as the model: within a point of accuracy, or 5% of a regressor's range."""
         samples, count = self.samples, len(self.samples)
         passed: bool | None = samples.judged(*self.rests[:2])[1] > 0
-        fact = f"stays within {self.max_error:.2g} of the digital model on {count:,} sample{'s' * (count > 1)}"
+        fact = f"stays within {self.max_error:.2g} of the digital model on {counted(count, 'sample')}"
         details = []
         if self.agreement is not None:
-            fact = f"gives the digital model's class for {round(self.agreement * count):,} of {count:,} samples"
+            fact = (
+                f"gives the digital model's class for {round(self.agreement * count):,} of {counted(count, 'sample')}"
+            )
             details.append(f"Its outputs are within {self.max_error:.2g} of the model's.")
         elif not passed:
             fact = f"is up to {self.max_error:.2g} from the digital model, in a range of {samples.output_range:.3g}"
@@ -130,10 +132,15 @@ class Inference:
             details.insert(0, f"{name} {self.score:.2%}, against the model's {self.digital_score:.2%}.")
         if self.settling_time is None:
             passed, moving = None, int(np.isnan(self.rests.settling_times).sum())
-            details.append(f"On {moving:,} samples it was still moving after {samples.dwell:g} time constants.")
+            details.append(
+                f"On {counted(moving, 'sample')} it was still moving after "
+                f"{counted(samples.dwell, 'time constant', 'g')}."
+            )
         else:
             seconds = readable(self.settling_time * self.board.options.tau, "s")
-            details.append(f"Each answer settles within {self.settling_time:.3g} time constants ({seconds}).")
+            details.append(
+                f"Each answer settles within {counted(self.settling_time, 'time constant', '.3g')} ({seconds})."
+            )
         notes = (*samples.notes, *self.board.notes)
         return Verdict.of("infer", passed, fact, (*details, samples.network.reading), notes)
 
@@ -176,7 +183,9 @@ class Inference:
         }
 
     def __repr__(self) -> str:
-        return f"<Inference: {len(self.samples):,} samples in {self.opening.engine}, within {self.max_error:.2g}>"
+        return (
+            f"<Inference: {counted(len(self.samples), 'sample')} in {self.opening.engine}, within {self.max_error:.2g}>"
+        )
 
 
 class Confirmation(NamedTuple):
@@ -188,8 +197,11 @@ class Confirmation(NamedTuple):
 
     def __str__(self) -> str:
         others = ", ".join(str(k + 1) for k in self.disagreements)
-        verdict = f"gives another class to sample{'s' * (len(self.disagreements) > 1)} {others}" if others else "agrees"
-        return f"ngspice ran {len(self.samples)} samples again, and {verdict}; its outputs are within {self.gap:.2g}."
+        verdict = f"gives another class to {plural('sample', len(self.disagreements))} {others}" if others else "agrees"
+        return (
+            f"ngspice ran {counted(len(self.samples), 'sample')} again, and {verdict}; "
+            f"its outputs are within {self.gap:.2g}."
+        )
 
 
 def infer(

@@ -15,6 +15,7 @@ from hopnet.feedforward.tasks import Classifier
 from hopnet.hardware.board import Board, as_board
 from hopnet.inputs import Flags, Floats, positive, whole
 from hopnet.schema import DEFAULT_TIMEOUT
+from hopnet.units import counted
 
 EDGE = 0.05
 """The time constants in which the inputs move from one sample to the next."""
@@ -74,8 +75,9 @@ class SampleSet:
         if not (count := int((~np.isclose(self.signals, self._asked)).any(axis=1).sum())):
             return ()
         return (
-            f"{count:,} of the {len(self):,} samples go beyond the range of the board's inputs, and were clipped to "
-            f"it. Size it with max_inputs={np.abs(self._asked).max() * 1.005:.3g}, or give --resize.",
+            f"{count:,} of the {counted(len(self), 'sample')} went beyond the range of the board's inputs. "
+            f"The excess was clipped. Size the board with max_inputs={np.abs(self._asked).max() * 1.005:.3g}, "
+            "or give --resize.",
         )
 
     @cached_property

@@ -24,6 +24,7 @@ from hopnet.progress import progress
 from hopnet.studies.yields.batches import Runner
 from hopnet.studies.yields.study import Share, Yield, plan_trials
 from hopnet.studies.yields.trials import Tolerances
+from hopnet.units import counted
 
 USUAL, TIGHT = ("E96", 0.01), ("E192", 0.001)
 LOOSER = (("E12", 0.1), ("E24", 0.05), ("E48", 0.02))
@@ -48,8 +49,8 @@ class Candidate:
     def __str__(self) -> str:
         kind = "" if self.synapses == "matrix" else f", {self.synapses}"
         return (
-            f"{self.rule}{kind}, {self.resistors} weight resistors of {self.tolerance:.1%} ({self.series}), gain "
-            f"{self.gain:g}"
+            f"{self.rule}{kind}, {counted(self.resistors, 'weight resistor')} of {self.tolerance:.1%} ({self.series}), "
+            f"gain {self.gain:g}"
         )
 
 

@@ -29,6 +29,7 @@ from hopnet.studies.yields.keeping import MotionTrials
 from hopnet.studies.yields.scoring import ScoringTrials
 from hopnet.studies.yields.tracking import TrackingTrials
 from hopnet.studies.yields.trials import Tolerances, Trials
+from hopnet.units import counted
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -68,7 +69,7 @@ class Share:
 
     def __str__(self) -> str:
         low, high = self.interval
-        return f"{self.value:.2%} of {self.boards:,} boards (95% interval {low:.2%} to {high:.2%})"
+        return f"{self.value:.2%} of {counted(self.boards, 'board')} (95% interval {low:.2%} to {high:.2%})"
 
 
 @dataclass(frozen=True, eq=False, repr=False)

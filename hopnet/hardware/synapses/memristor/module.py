@@ -26,6 +26,7 @@ from hopnet.hardware.synapses.memristor.programming import Array, draw_count, pr
 from hopnet.hardware.synapses.protocol import Conductances, Crossbar, Synapses, Wanted
 from hopnet.inputs import Floats, frozen, real_array
 from hopnet.network import Network, check_size
+from hopnet.units import counted
 
 MAX_ARRAY_NEURONS = 512
 READ_VOLTAGE = "read voltage"
@@ -175,7 +176,9 @@ class Memristive(Synapses):
 
         def taken(name: str, *shape: int) -> Floats:
             if (values := real_array(rest.pop(name), name)).shape != shape:
-                raise InputError(f"{name} must have {' x '.join(map(str, shape))} values, for {size} neurons")
+                raise InputError(
+                    f"{name} must have {' x '.join(map(str, shape))} values, for {counted(size, 'neuron')}"
+                )
             return frozen(values)
 
         numbers: dict[str, Any] = dict(zip(_NUMBERS, taken("figures", len(_NUMBERS)).tolist(), strict=True))

@@ -10,6 +10,7 @@ from hopnet.hardware.synapses.memristor.figures import Memristor
 from hopnet.hardware.synapses.memristor.planning import differences, pairs
 from hopnet.hardware.synapses.memristor.wires import Reduced, reduce, shares
 from hopnet.inputs import Floats, frozen
+from hopnet.units import counted
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,8 +79,8 @@ def programmed(planned: Floats, figures: Memristor, draws: Floats | None = None)
         for bit, word in listed:
             if bit > size or word > 2 * size:
                 raise InputError(
-                    f"the stuck cell [{bit}, {word}] lies outside this array, of {size} bit lines and {2 * size} word "
-                    "lines; list the bit line first"
+                    f"the stuck cell [{bit}, {word}] lies outside this array, "
+                    f"of {counted(size, 'bit line')} and {2 * size} word lines; list the bit line first"
                 )
             stuck[..., bit - 1, word - 1] = state
     asked = _around_stuck(planned, stuck, figures)
