@@ -46,18 +46,15 @@ def run(
     from hopnet.feedforward.as_network import ModelNetwork
     from hopnet.report.run import budget_lines
     from hopnet.report.wording import array_lines, state_text
-    from hopnet.studies.budget import budget
     from hopnet.workflows.folders import check_folder
-    from hopnet.workflows.run import FILES, save_run
+    from hopnet.workflows.run import FILES, run_design, save_run
 
     design = load(source, **keys)
     board, folder = design.board, output or options.folder_name(design.name, "run")
     if isinstance(design.network, ModelNetwork) and not design.inputs:
         return run_samples(design, folder, engine, timeout, force, as_json)
     check_folder(folder, design.resolved(board), FILES, force)
-    result = design.compare(engine=engine, timeout=timeout)
-    with_budget = result.circuit.settled if with_budget is None else with_budget
-    shares = budget(result, timeout=timeout) if with_budget and (board.array or not board.options.ideal) else None
+    result, shares = run_design(design, engine, with_budget, timeout)
     figures = save_run(result, folder, design=design, budget=shares, force=force)
     lines = [
         result.verdict.headline,

@@ -47,6 +47,8 @@ class Run:
         The sigma of white noise on each neuron's field, which lasts for the whole run. A ramp's noise adds to it.
     seed : int
         Of the noise.
+    metered : bool
+        Whether ngspice also records the supply currents.
     """
 
     u0: Floats = field(repr=False)
@@ -57,6 +59,7 @@ class Run:
     inputs: Drive | None = None
     noise: float = 0.0
     seed: int = 0
+    metered: bool = False
 
     def __post_init__(self) -> None:
         noise_size(self.noise)
@@ -84,6 +87,7 @@ class Run:
         inputs: "Inputs | None" = None,
         noise: float | None = None,
         timeout: float = DEFAULT_TIMEOUT,
+        metered: bool = False,
     ) -> "Run":
         """The run from a cue, from potentials or from outputs. With none of them, `seed` draws the start.
 
@@ -99,7 +103,8 @@ class Run:
                 f"inputs has {counted(count, 'signal')}, and the network takes {chnn.input_count or 'none'}; {remedy}"
             )
         sigma = 0.0 if noise is None else noise_size(noise)
-        run = cls(starting_potentials(chnn, start, u0, v0, seed), duration, ramp, timeout, cued, drive, sigma)
+        potentials = starting_potentials(chnn, start, u0, v0, seed)
+        run = cls(potentials, duration, ramp, timeout, cued, drive, sigma, metered=metered)
         if not run.noisy:
             return run
         drawn = isinstance(seed, np.random.Generator)

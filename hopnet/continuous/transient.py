@@ -1,6 +1,6 @@
 """The result of a continuous run, whichever engine made it."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -66,6 +66,8 @@ class Transient:
         The start, the length, the inputs and any annealing that were asked for.
     solver : Solver
         The method, its tolerance and its precision.
+    supply_amps : dict
+        The current from each supply at each time, by the name of its source. Only a metered run in ngspice has any.
 
     Examples
     --------
@@ -83,6 +85,7 @@ class Transient:
     outputs: Floats
     run: Run
     solver: Solver
+    supply_amps: dict[str, Floats] = field(default_factory=dict)
 
     @property
     def final(self) -> Floats:
@@ -306,7 +309,9 @@ class Transient:
         return self._at_rows(np.unique(places.round().astype(int)))
 
     def _at_rows(self, rows: Indices) -> "Transient":
-        return replace(self, time=self.time[rows], potentials=self.potentials[rows], outputs=self.outputs[rows])
+        time, potentials, outputs = self.time[rows], self.potentials[rows], self.outputs[rows]
+        amps = {source: each[rows] for source, each in self.supply_amps.items()}
+        return replace(self, time=time, potentials=potentials, outputs=outputs, supply_amps=amps)
 
     def __repr__(self) -> str:
         ending = f"settled after {self.settling_time:.3g}" if self.settled else self.outcome

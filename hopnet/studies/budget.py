@@ -9,12 +9,11 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from hopnet.continuous.ode import sample
-from hopnet.continuous.run import Run
 from hopnet.continuous.transient import Transient
 from hopnet.engines.simulate import engine_for
 from hopnet.engines.spice.curves import Curves, measure_curves
-from hopnet.engines.spice.deck import Deck, listed, write_deck
-from hopnet.engines.spice.engine import Vectors, run_vectors
+from hopnet.engines.spice.deck import listed, write_deck
+from hopnet.engines.spice.engine import run_deck
 from hopnet.engines.threads import stoppable_threads
 from hopnet.errors import InputError
 from hopnet.hardware.board import Board
@@ -140,13 +139,13 @@ def budget(result: Comparison, *, engine: str | None = None, timeout: float = DE
             f"budget needs a Comparison, and was given {kind_of(result)}; "
             "make one with hopnet.compare(board, start), or with a Design's compare()"
         )
-    board, run, time = result.board, replace(result.deck.run, timeout=timeout), result.circuit.time
+    board, run, time = result.board, replace(result.deck.run, timeout=timeout, metered=False), result.circuit.time
     if board.options.ideal and not board.array:
         raise InputError("a board of ideal parts has no error to share out; design it with real ones")
     if edits := result.deck.edits:
         raise InputError(f"a budget rebuilds the board, so it cannot follow these edits: {listed(edits)}")
     in_spice = result.circuit.engine == "spice"
-    chosen = engine or ("spice" if in_spice and board.network.size <= MAX_SPICE_BUDGET else "fast")
+    chosen = engine or causes_engine(board, result.circuit.engine)
     sized = board.sized_for
     options = replace(board.options, series="exact", temperature=sized.temperature, supply=sized.supply)
     exact = build(board.chnn, options, board.scale.node_ohms)
@@ -160,7 +159,7 @@ def budget(result: Comparison, *, engine: str | None = None, timeout: float = DE
         return _resampled(engine_for(variant, chosen).transient(run), time)
 
     with stoppable_threads() as threads:
-        extras = _measurements(threads, result, run) if in_spice and not board.options.ideal else None
+        extras = _measurements(threads, result, timeout) if in_spice and not board.options.ideal else None
         runs = dict(zip(causes, threads.map(outputs, causes), strict=True))
         curves, curve_error, power = extras() if extras else (None, None, None)
     effects = {cause: runs[cause] - (result.ode.outputs if cause == SHAPE else runs[SHAPE]) for cause in causes}
@@ -169,11 +168,16 @@ def budget(result: Comparison, *, engine: str | None = None, timeout: float = DE
     return Budget(result, chosen, dict(sizes), remainder, curves, curve_error, power)
 
 
+def causes_engine(board: Board, engine: str) -> str:
+    """The engine that runs the causes by default, for a board that ran in `engine`."""
+    return engine if board.network.size <= MAX_SPICE_BUDGET else "fast"
+
+
 def _measurements(
-    threads: ThreadPoolExecutor, result: Comparison, run: Run
+    threads: ThreadPoolExecutor, result: Comparison, timeout: float
 ) -> Callable[[], tuple[Curves, float, Power]]:
-    drawn = threads.submit(supply_power, result.board, run, result.circuit)
-    curves = threads.submit(measure_curves, result.board, run.timeout)
+    drawn = threads.submit(supply_power, result.board, result.circuit, timeout)
+    curves = threads.submit(measure_curves, result.board, timeout)
     return lambda: (curves.result(), error_with_curves(result, curves.result()), drawn.result())
 
 
@@ -261,23 +265,19 @@ def error_with_curves(result: Comparison, curves: Curves) -> float:
     return float(np.abs(result.circuit.outputs - ideal.outputs).max())
 
 
-def supply_power(board: Board, run: Run, transient: Transient) -> Power:
-    """What the supplies deliver in ngspice during a run, whose `transient` is known."""
-    deck = write_deck(board, run, metered=True, notes=False)
-    return power_of(deck, run_vectors(deck), transient)
-
-
-def power_of(deck: Deck, vectors: Vectors, run: Transient) -> Power:
-    """The same, from the vectors of a metered deck."""
-    board = deck.board
+def supply_power(board: Board, transient: Transient, timeout: float) -> Power:
+    """What the supplies deliver during a transient of ngspice's. One that was not metered is run again."""
+    metered = transient
+    if not transient.supply_amps:
+        metered = run_deck(write_deck(board, replace(transient.run, metered=True, timeout=timeout), notes=False))
     # Spare amplifiers are in no deck, but draw their current all the same.
     spares = (part.device for part in board.listed_parts if part.block == Block.SPARE)
     spare = sum(device.supply_current for device in spares if isinstance(device, OpAmp))
     volts = {source.lower(): abs(level) for source, level in board.supplies.items()}
-    drawn = {source: np.abs(vectors[f"{source}#branch"]) + spare for source in volts}
+    drawn = {source: amps + spare for source, amps in metered.supply_amps.items()}
     watts = np.sum([volts[source] * amps for source, amps in drawn.items()], axis=0)
     joules = None
-    if run.settling_time is not None:
-        seconds = deck.release + np.linspace(0, run.settling_time * board.options.tau, 200)
-        joules = float(np.trapezoid(np.interp(seconds, vectors["time"], watts), seconds))
+    if transient.settling_time is not None:
+        time = np.linspace(0, transient.settling_time, 200)
+        joules = float(np.trapezoid(np.interp(time, metered.time, watts), time)) * board.options.tau
     return Power(float(watts[-1]), {source: float(amps[-1]) for source, amps in drawn.items()}, joules)

@@ -186,6 +186,7 @@ def compare(
     ramp: Ramp | None = None,
     inputs: "Inputs | None" = None,
     noise: float | None = None,
+    metered: bool = False,
 ) -> Comparison:
     """Run a board, the ideal equation and the discrete network from the same cue, and compare them.
 
@@ -217,6 +218,9 @@ def compare(
         table with the time first.
     ramp : Ramp, optional
         Anneals the run: the gain, the self-feedback and the dither change with time.
+    metered : bool
+        Also record the supply currents in ngspice, which takes about a sixth longer. `budget` then needs no second
+        run to find the power.
 
     Returns
     -------
@@ -235,7 +239,7 @@ def compare(
     (True, True)
     """
     given: dict[str, Any] = {"start": start, "u0": u0, "v0": v0, "duration": duration}
-    given |= {"ramp": ramp, "inputs": inputs, "noise": noise}
+    given |= {"ramp": ramp, "inputs": inputs, "noise": noise} | ({"metered": True} if metered else {})
     if isinstance(board, Deck):
         deck, circuit = board, deck_transient(board, engine, CIRCUIT_ENGINES, timeout, **given)
     else:

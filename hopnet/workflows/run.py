@@ -1,19 +1,24 @@
 """The folder that `hopnet run` writes."""
 
 import json
+from contextlib import suppress
 from dataclasses import asdict, replace
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
+from hopnet.continuous.run import Run
 from hopnet.designfile.design import Design, design_of
+from hopnet.engines.simulate import engine_for
 from hopnet.engines.spice.margins import PhaseMargin, phase_margins
-from hopnet.engines.spice.pool import keeping_pace
+from hopnet.engines.spice.pool import keeping_pace, meanwhile
 from hopnet.engines.spice.raw import raw_text
-from hopnet.errors import SpiceError
+from hopnet.errors import InputError, SpiceError
+from hopnet.hardware.board import Board
 from hopnet.hardware.savings import savings
 from hopnet.inputs import instance
 from hopnet.report.run import report_html, stamp, traces_csv
-from hopnet.studies.budget import Budget
+from hopnet.studies.budget import Budget, budget, causes_engine
 from hopnet.studies.compare import Comparison
 from hopnet.studies.remedies import advice
 from hopnet.studies.trained.inference import Inference
@@ -23,6 +28,36 @@ from hopnet.workflows.inference import save_inference
 FILES = ("circuit.cir", "traces.csv", "traces.raw", "result.json", "report.html")
 MAX_SAVED_TIMES = 50_000
 OPERATING_POINT_SECONDS = 10.0
+SLOW_IMPORTS = (
+    "scipy.integrate",
+    "scipy.interpolate",
+    "matplotlib.backends.backend_svg",
+    "hopnet.plots.comparison",
+    "hopnet.report.page",
+)
+"""What is needed only once ngspice has finished."""
+
+
+def run_design(
+    design: Design, engine: str, with_budget: bool | None, timeout: float
+) -> tuple[Comparison, Budget | None]:
+    """A design's comparison and its error budget. By default there is a budget if the board comes to rest."""
+    board = design.board
+    flawed = bool(board.array) or not board.options.ideal
+    likely = flawed and (board.network.symmetric if with_budget is None else with_budget)
+    with meanwhile(lambda: _load_ahead(board, likely)):
+        metered = likely and engine == "spice" and not board.options.ideal
+        result = design.compare(engine=engine, timeout=timeout, metered=metered)
+    wanted = flawed and (result.circuit.settled if with_budget is None else with_budget)
+    return result, budget(result, timeout=timeout) if wanted else None
+
+
+def _load_ahead(board: Board, for_budget: bool) -> None:
+    for module in SLOW_IMPORTS:
+        import_module(module)
+    if for_budget and causes_engine(board, "spice") == "fast":
+        with suppress(InputError):  # a board that the fast engine refuses only misses this head start
+            engine_for(board, "fast").waveforms(Run.of(board.chnn, duration=0.01))
 
 
 def save_run(

@@ -165,7 +165,6 @@ def write_deck(
     run: Run,
     name: str = "network",
     *,
-    metered: bool = False,
     portable: bool = False,
     notes: bool = True,
     every_part: bool = False,
@@ -183,7 +182,7 @@ def write_deck(
     run, release = run.lasting(duration), release_of(board)
     if portable:
         check_portable(board, run)
-    cards = cards_of(board, metered, PortableCards if portable else Cards)
+    cards = cards_of(board, run.metered, PortableCards if portable else Cards)
     control = [
         "* LOAD (high) holds every neuron at its cue; RUN (low) lets go",
         _load_signal(board, release),
@@ -194,7 +193,7 @@ def write_deck(
     end = release + duration * board.options.tau
     meters = [f"i({source})" for source in supplies(board)] + [f"v({net})" for net in board.test_nets]
     analysis = [
-        *settings(board, meters if metered else []),
+        *settings(board, meters if run.metered else []),
         transient_card(board, end, run.inputs.course(duration).speed if run.inputs else 0.0, run.noisy),
         "* Without -r, batch mode needs something to print",
         ".print tran v(v1)",

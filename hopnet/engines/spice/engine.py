@@ -99,16 +99,18 @@ def transient_of(deck: Deck, vectors: Vectors) -> Transient:
     board, scale = deck.board, deck.board.scale
     seconds = vectors["time"]
     after = np.flatnonzero((seconds > deck.release) & (np.diff(seconds, prepend=-1.0) > 0))
+    rows = np.append(after[0] - 1, after)  # the last sample in LOAD is the state at time zero
 
     def volts(stem: str) -> Floats:
-        samples = np.column_stack([vectors[net] for net in board.nets(stem)])
-        return samples[np.append(after[0] - 1, after)]  # the last sample in LOAD is the state at time zero
+        return np.column_stack([vectors[net] for net in board.nets(stem)])[rows]
 
     time = np.append(0.0, (seconds[after] - deck.release) / board.options.tau)
     time[-1] = deck.duration
     outputs = (volts("v") - scale.zero) / scale.swing
     potentials = (volts("u") - scale.ground) / scale.volts_per_unit
-    return Transient("spice", board.chnn, time, potentials, outputs, deck.run, solver_of(board)).evened()
+    branches = {source: f"{source}#branch" for source in map(str.lower, board.supplies) if deck.run.metered}
+    amps = {source: np.abs(vectors[name][rows]) for source, name in branches.items() if name in vectors}
+    return Transient("spice", board.chnn, time, potentials, outputs, deck.run, solver_of(board), amps).evened()
 
 
 def _fault(deck: Deck, vectors: Vectors, log: list[str]) -> str | None:

@@ -3,6 +3,7 @@
 import os
 import sys
 from ctypes.util import find_library
+from functools import cache
 from pathlib import Path
 
 from hopnet.errors import NgspiceMissingError
@@ -30,6 +31,12 @@ def locate() -> str:
         for file in _FILES:
             if (prefix / file).exists():
                 return str(prefix / file)
+    return _system_library()
+
+
+@cache
+def _system_library() -> str:
+    """The search starts a program, so what it finds is kept."""
     if system := find_library("ngspice"):
         return system
     raise NgspiceMissingError(f"the spice engine needs ngspice, which is not installed. To get it:\n{install_hint()}")

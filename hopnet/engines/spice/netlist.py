@@ -76,10 +76,12 @@ def netlist(
     '* hopnet: pair'
     """
     chnn = as_board(board, "netlist").chnn
-    run = Run.of(chnn, start, u0=u0, v0=v0, seed=seed, duration=duration, ramp=ramp, inputs=inputs, noise=noise)
+    run = Run.of(
+        chnn, start, u0=u0, v0=v0, seed=seed, duration=duration, ramp=ramp, inputs=inputs, noise=noise, metered=metered
+    )
     board = with_full_array(board) if full_array else board
     board = board if portable else tried(board, run)
-    return write_deck(board, run, name, metered=metered, portable=portable, every_part=True)
+    return write_deck(board, run, name, portable=portable, every_part=True)
 
 
 def tried(board: Board, run: Run) -> Board:

@@ -11,7 +11,7 @@ import subprocess
 import sys
 import tempfile
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextvars import ContextVar
 from pathlib import Path
 from time import monotonic
@@ -26,6 +26,7 @@ START_SECONDS = 60.0
 
 
 _head_start: ContextVar[float] = ContextVar("head_start", default=math.inf)
+_chores: ContextVar[Iterable[Callable[[], object]]] = ContextVar("chores", default=())
 
 
 class WorkerLostError(Exception):
@@ -40,6 +41,16 @@ def keeping_pace(head_start: float) -> Iterator[None]:
         yield
     finally:
         _head_start.reset(token)
+
+
+@contextlib.contextmanager
+def meanwhile(chore: Callable[[], object]) -> Iterator[None]:
+    """Within this, the first run of ngspice that this thread starts has `chore` done while it goes on."""
+    token = _chores.set(iter([chore]))
+    try:
+        yield
+    finally:
+        _chores.reset(token)
 
 
 def _worker_folder() -> str:
@@ -123,6 +134,8 @@ class Worker:
         with contextlib.suppress(BrokenPipeError):  # a dead worker is reported below
             pickle.dump((deck, pspice), self._requests)
             self._requests.flush()
+        for chore in _chores.get():
+            chore()
         return self._await("done", timeout, advance)
 
     def kill(self) -> None:
