@@ -91,9 +91,12 @@ def epochs():
     print("An epoch of SGD with momentum: logistic hidden units, linear outputs, squared error")
     angles = 2 * np.pi * np.arange(21)[:, None] / 20
     pixels, labels = load_digits(return_X_y=True)
+    random = np.random.default_rng(0)
     problems = [
         ("1-6-1", angles, (1 + np.cos(angles[:, 0])) / 2, 6, (1, 7, 21)),
         ("64-32-10", pixels / 16, np.eye(10)[labels], 32, (1, 32, 200, len(pixels))),
+        ("8-16-2", random.random((20_000, 8)), random.random((20_000, 2)), 16, (20_000,)),
+        ("200-100-5", random.random((4000, 200)), random.random((4000, 5)), 100, (4000,)),
     ]
     for name, x, t, hidden, batches in problems:
         for batch in batches:

@@ -159,8 +159,8 @@ class Transient:
         if self.time[-1] < self.run.steady_from or self.remaining_motion >= SETTLED or self._creep >= SETTLING_BAND:
             return False
         exact, half_span = self.engine == "ode", self.chnn.network.half_span
-        noise, drift = EQUATION_NOISE if exact else CIRCUIT_NOISE, self.final - self.outputs[self._last_time_constant]
-        if (np.abs(self._modes.probes @ drift) > noise * half_span).any():  # it is leaving a saddle
+        noise = EQUATION_NOISE if exact else CIRCUIT_NOISE
+        if self._modes.escape > noise * half_span:  # it is leaving a saddle
             return False
         if exact and self._modes.decay < SLOW:
             return bool(is_near_equilibrium(self.held, self.potentials[-1:], SETTLED)[0])
@@ -170,7 +170,7 @@ class Transient:
 
     @cached_property
     def _modes(self) -> Modes:
-        return modes(self.chnn, self.potentials[-1])
+        return modes(self.chnn, self.potentials[-1], self.final - self.outputs[self._last_time_constant])
 
     @cached_property
     def _creep(self) -> float:

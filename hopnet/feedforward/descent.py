@@ -12,7 +12,7 @@ from hopnet.feedforward.trace import Step
 from hopnet.feedforward.transfer import HARD
 from hopnet.inputs import Floats, lookup
 
-PIECE_ENTRIES, LEAST_PIECE = 2**14, 128
+PIECE_ENTRIES, LEAST_PIECE = 15_000, 128
 """A large batch is worked in pieces of this many samples times units, which stay in the processor's cache."""
 SINGLE_WORK, SINGLE_RANGE = 2**17, 100.0
 """The samples times weights of a batch from which single precision pays, and the largest input that it suits."""

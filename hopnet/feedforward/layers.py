@@ -13,6 +13,8 @@ from hopnet.inputs import Floats
 MAX_WEIGHTS = 2_000_000
 MAX_LAYERS = 100
 CHUNK_ENTRIES = 2**20
+MANY_SAMPLES = 128
+"""From this many, a transposed copy of the weights pays for itself: BLAS is quicker on it than on a view."""
 
 
 def check_sizes(sizes: Sequence[int]) -> None:
@@ -53,9 +55,9 @@ class Layers:
 
     def forward(self, inputs: Floats) -> tuple[list[Floats], list[Floats]]:
         """Each layer's fields; and the inputs, followed by each layer's outputs."""
-        fields, outputs = [], [inputs]
+        fields, outputs, few = [], [inputs], len(inputs) < MANY_SAMPLES
         for weights, bias, transfer in zip(self.weights, self.biases, self.transfers, strict=True):
-            field = outputs[-1].dot(weights.T)
+            field = outputs[-1].dot(weights.T if few else weights.T.copy())
             field += bias
             fields.append(field)
             outputs.append(transfer(field))

@@ -19,8 +19,16 @@ class _Function:
     steepest: float = 1.0
 
 
+def _logistic(fields: Floats) -> Floats:
+    """Through tanh, which cannot overflow; and in place, which is quicker on a large batch."""
+    outputs = np.tanh(0.5 * fields)
+    outputs *= 0.5
+    outputs += 0.5
+    return outputs
+
+
 _FUNCTIONS = {
-    "logistic": _Function(lambda h: 0.5 * np.tanh(0.5 * h) + 0.5, lambda y: y - y * y, low=0.0, steepest=0.25),
+    "logistic": _Function(_logistic, lambda y: y - y * y, low=0.0, steepest=0.25),
     "tanh": _Function(ACTIVATIONS["tanh"].value, lambda y: 1 - y * y),
     "atan": _Function(ACTIVATIONS["atan"].value, lambda y: np.cos(np.pi / 2 * y) ** 2),
     "linear-clip": _Function(ACTIVATIONS["linear-clip"].value, lambda y: (np.abs(y) < 1).astype(y.dtype)),

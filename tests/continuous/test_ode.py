@@ -88,3 +88,19 @@ def test_a_large_networks_saddle_is_found_without_a_full_decomposition(monkeypat
     monkeypatch.delattr(np.linalg, "eig")
     run = hopnet.integrate(weights, u0=np.zeros(400))
     assert np.flatnonzero(run.on_saddle).tolist() == [0, 1]
+
+
+@pytest.mark.parametrize("symmetric", [True, False])
+@pytest.mark.parametrize("gain", [0.5, 0.99, 1.01, 3])
+def test_a_large_networks_origin_is_a_saddle_exactly_above_its_critical_gain(symmetric, gain):
+    weights = np.random.default_rng(3).standard_normal((200, 200))
+    weights = weights + weights.T * symmetric
+    run = hopnet.integrate(weights / np.linalg.eigvals(weights).real.max(), u0=np.zeros(200), gain=gain)
+    assert run.settled
+    assert run.on_saddle.any() == (gain > 1)
+
+
+def test_a_large_network_that_is_leaving_a_saddle_has_not_settled():
+    pattern = np.resize([1.0, -1.0], 200)
+    run = hopnet.integrate(np.outer(pattern, pattern) / 200, u0=1e-7 * pattern, gain=1.2, duration=5)
+    assert not run.settled

@@ -10,7 +10,7 @@ import pytest
 
 import hopnet
 from hopnet.engines.spice.library import locate
-from hopnet.engines.spice.pool import Worker
+from hopnet.engines.spice.pool import Worker, meanwhile
 
 pytestmark = pytest.mark.ngspice
 AS_IF_ON_WINDOWS = """
@@ -43,3 +43,13 @@ def test_an_unwritable_temporary_folder_is_named_as_the_cause(folder, monkeypatc
     monkeypatch.setattr(tempfile, "tempdir", str(folder / "absent"))
     with pytest.raises(hopnet.HopnetError, match=r"temporary folder cannot be written.*TMPDIR"):
         Worker(locate())
+
+
+@pytest.mark.ngspice
+def test_a_chore_is_done_once_and_only_while_ngspice_runs():
+    board, done = hopnet.design([[0, 1], [1, 0]]), []
+    with meanwhile(lambda: done.append(True)):
+        hopnet.simulate(board, [1, 1], engine="ode")
+        assert not done
+        states = [hopnet.simulate(board, [sign, sign]).state.tolist() for sign in (1, -1)]
+    assert (done, states) == ([True], [[1, 1], [-1, -1]])

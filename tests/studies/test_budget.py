@@ -48,6 +48,19 @@ def test_power_is_that_of_the_quads_and_the_resistors():
     assert shares.power.joules == pytest.approx(shares.power.watts * shares.settling_seconds, rel=0.05)
 
 
+@pytest.mark.parametrize("options", [{}, {"opamp": "MCP6004", "supply": "5 V"}])
+def test_a_metered_run_is_the_same_run_and_brings_its_own_power(options):
+    board = hopnet.design(MEMORY, **options)
+    plain, metered = (hopnet.compare(board, CUE, metered=each) for each in (False, True))
+    assert not plain.circuit.supply_amps
+    assert metered.circuit.final == pytest.approx(plain.circuit.final, abs=1e-6)
+    assert metered.max_error == pytest.approx(plain.max_error, abs=1e-5)
+    found, again = (hopnet.budget(each, engine="fast").power for each in (metered, plain))
+    assert (found.watts, found.joules) == pytest.approx((again.watts, again.joules), rel=1e-3)
+    thin = metered.circuit.thinned(5)
+    assert [len(amps) for amps in thin.supply_amps.values()] == [5] * len(board.supplies)
+
+
 def test_ideal_parts_have_no_budget():
     with pytest.raises(hopnet.InputError, match="ideal parts"):
         hopnet.budget(hopnet.load("two-neurons").compare())
