@@ -1,13 +1,16 @@
 """Every command and its Python call, on a small input and on one ten times the usual size.
 
-Cold is the first process, with nothing compiled; warm is the next. The Python figure is a second call in one process,
-and writes no report unless that is the call's job. Run: python -m benchmarks.commands [COMMAND ...]
+Cold is the first process, with nothing compiled; warm is the next. Then two warm ones run at once, and their time
+is given as a multiple of one's. The Python figure is a second call in one process, and writes no report unless that is
+the call's job. Run: python -m benchmarks.commands [COMMAND ...]
 """
 
 import os
+import shutil
 import subprocess
 import sys
 import tempfile
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
@@ -78,6 +81,41 @@ def limited_jobs(size):
     )
 
 
+def analysis_jobs(size):
+    """Those that always need ngspice or KiCad, or that draw many arrays. Their usual input is a few neurons too."""
+    patterns = save(f"r{size}.csv", np.random.default_rng(size).choice([-1, 1], (max(1, size // 8), size)))
+    memory, cue = hopnet.store(patterns), save(f"d{size}.csv", patterns[0])
+    save(f"u{size}.csv", memory.weights)
+    board, source, label = hopnet.design(memory), f"u{size}.csv --start d{size}.csv", f"{size} neurons"
+    yield "ac", label, source, lambda: hopnet.small_signal(board, cue)
+    yield "noise", label, source, lambda: hopnet.noise(board, cue)
+    array = hopnet.design(memory, synapses="memristor")
+    yield "array", label, f"{source} --vary levels", lambda: hopnet.array_study(array, cue, vary="levels")
+    fitted = hopnet.design(memory, panel=True)
+    yield "pcb", label, f"{source} --mounting surface", lambda: hopnet.save_pcb(fitted, "pcb", mounting="surface")
+
+
+def moving_jobs(size):
+    """A network that never rests: the gallery's, or a random one whose couplings turn it."""
+    random = np.random.default_rng(size)
+    noise = random.standard_normal((size, size)) / np.sqrt(size)
+    weights = save(f"o{size}.csv", hopnet.load("chaos").network.weights if size == 3 else 2 * noise - noise.T)
+    u0, engine = save(f"b{size}.csv", 0.1 * random.standard_normal(size)), "spice" if size == 3 else "fast"
+    board, label = hopnet.design(weights, gain=1), f"{size} neurons, {engine}"
+    source = f"o{size}.csv --u0 b{size}.csv --gain 1 --engine {engine}"
+    yield "dynamics", label, source, lambda: hopnet.dynamics(board, u0=u0, engine=engine)
+    yield (
+        "orbits",
+        f"{label}, 40 values",
+        f"{source} --vary W3_1 --values 0.6:1:40",
+        lambda: hopnet.orbits(board, "W3_1", "0.6:1:40", u0=u0, engine=engine),
+    )
+
+
+def converter_jobs(bits):
+    yield "converter", f"{bits} bits", f"--bits {bits}", lambda: hopnet.conversion_curve(bits)
+
+
 def problem_jobs(cities, vertices, rows):
     random = np.random.default_rng(rows)
     points = save(f"t{rows}.csv", random.random((cities, 2)))
@@ -103,10 +141,16 @@ def problem_jobs(cities, vertices, rows):
     yield "predict", f"{rows:,} samples", f"{rows}.json x{rows}.csv", lambda: model.predict(x)
 
 
-def process_time(arguments, cache, repeats):
-    environment = os.environ | {"NUMBA_CACHE_DIR": cache}
-    command = [sys.executable, *arguments.split()]
-    return best_time(lambda: subprocess.run(command, env=environment, check=True, capture_output=True), repeats)
+def process_time(arguments, cache, repeats=1, folders=(".",)):
+    """The time that a process in each folder takes, all at once, with BLAS left to choose its own threads."""
+    environment = {key: value for key, value in os.environ.items() if not key.endswith("_NUM_THREADS")}
+    options = {"env": environment | {"NUMBA_CACHE_DIR": cache}, "check": True, "capture_output": True}
+
+    def run(folder):
+        return subprocess.run([sys.executable, *arguments.split()], cwd=folder, **options)
+
+    with ThreadPoolExecutor() as threads:
+        return best_time(lambda: list(threads.map(run, folders)), repeats)
 
 
 def main(wanted):
@@ -121,16 +165,26 @@ def main(wanted):
         *memory_jobs(LARGE),
         *limited_jobs(4),
         *limited_jobs(40),
+        *analysis_jobs(4),
+        *analysis_jobs(40),
+        *moving_jobs(3),
+        *moving_jobs(30),
         *problem_jobs(5, 16, 500),
         *problem_jobs(50, 600, 50_000),
+        *converter_jobs(4),
+        *converter_jobs(8),
     ]
     order = list(dict.fromkeys(job[0] for job in jobs))
-    print("| Command | Input | Cold | Warm | Python |\n| --- | --- | --- | --- | --- |")
+    Path("second").mkdir()
+    print("| Command | Input | Cold | Warm | Two at once | Python |", "| --- " * 6 + "|", sep="\n")
     for name, label, arguments, call in sorted(jobs, key=lambda job: order.index(job[0])):
         if name in wanted or not wanted:
-            cache = tempfile.mkdtemp(dir=Path.cwd())
-            cold, warm = (process_time(f"-m hopnet {name} {arguments}", cache, 1) for _ in range(2))
-            print(f"| `{name}` | {label} | {cold:.2g} | {warm:.2g} | {best_time(call, 2):.2g} |", flush=True)
+            for file in [*Path().glob("*.csv"), *Path().glob("[0-9]*.json")]:
+                shutil.copy(file, "second")
+            cache, command = tempfile.mkdtemp(dir=Path.cwd()), f"-m hopnet {name} {arguments}"
+            cold, warm = (process_time(command, cache) for _ in range(2))
+            two, python = process_time(command, cache, folders=(".", "second")), best_time(call, 2)
+            print(f"| `{name}` | {label} | {cold:.2g} | {warm:.2g} | {two / warm:.1f} | {python:.2g} |", flush=True)
 
 
 if __name__ == "__main__":
