@@ -1,7 +1,9 @@
 """The mathematics that every engine shares: weights, thresholds and levels."""
 
+from copy import copy
 from dataclasses import dataclass
 from functools import cached_property
+from typing import ClassVar, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -49,6 +51,8 @@ class Network:
     weights: Floats
     thresholds: Floats
     levels: str
+    left_out: ClassVar[tuple[str, ...]] = ()
+    """What else the design or the equation has that this network came from, such as "products" or "inputs"."""
 
     def __init__(
         self,
@@ -138,6 +142,17 @@ class Network:
         shift = weights.sum(axis=1) * target.middle - self.weights.sum(axis=1) * self.middle
         return Network(weights, self.thresholds + shift, levels=levels)
 
+    def lacking(self, left_out: tuple[str, ...]) -> Self:
+        """This network as one part of a system that also has what `left_out` names. Calls that need that refuse it."""
+        if left_out == self.left_out:
+            return self
+        object.__setattr__(part := copy(self), "left_out", left_out)
+        return part
+
+    def alone(self) -> Self:
+        """These weights and thresholds as a system of their own, whatever else their design has."""
+        return self.lacking(())
+
     def check_outputs(self, outputs: Floats, name: str) -> None:
         """Refuse `outputs` that lie outside the levels, or look written for the other levels. Messages say `name`."""
         if (outside := (outputs < self.low) | (outputs > 1)).any():
@@ -165,5 +180,5 @@ def as_network(value: object, user: str) -> Network:
         return Network(value)
     remedy = "make one with hopnet.Network(weights), hopnet.store(patterns) or hopnet.load(file).network"
     if isinstance(getattr(value, "network", None), Network):
-        remedy = "pass its .network"
+        remedy = "for its weights and thresholds alone, pass its .network"
     raise InputError(f"{user} needs a Network, and was given {kind_of(value)}; {remedy}")

@@ -144,7 +144,7 @@ def recall(
     updates = _update_arguments(keys)
     design = load(source, **keys)
     drawing.check(plot, force)
-    design.check_fixed("the discrete network")
+    design.check_constant_fields("the discrete network")
     network, start, notes = design.network, design.start, []
     if given is not None:
         if temperature is not None:
@@ -192,7 +192,7 @@ def states(source: str, samples: int | None, plot: Path | None, force: bool, as_
     updates = _update_arguments(keys)
     design = load(source, **keys)
     drawing.check(plot, force)
-    design.check_fixed("the discrete network")
+    design.check_constant_fields("the discrete network")
     space = explore(design.network, samples=samples, seed=design.seed, **updates)
     lines = space_lines(space) + drawing.draw(plot, force, space.plot)
     options.answer(as_json, space.to_dict() if as_json else {}, lines)

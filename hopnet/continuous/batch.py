@@ -20,6 +20,7 @@ from hopnet.inputs import Flags, Floats, positive, real_array
 from hopnet.network import Network, as_network
 from hopnet.progress import progress
 from hopnet.units import counted
+from hopnet.wholeness import OF_EQUATION, check_whole
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -127,6 +128,7 @@ def _integrated(
     *,
     confirm: bool,
 ) -> Ensemble:
+    check_whole(network, "integrate_many", OF_EQUATION, ["activation"] * (activation is not None))
     given = network if isinstance(network, CHNN) else CHNN(as_network(network, "integrate_many"))
     refuse_products(given.products, "integrate_many")
     network = given.network

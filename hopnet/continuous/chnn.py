@@ -1,6 +1,6 @@
 """The ideal continuous Hopfield equation."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, fields
 from functools import cached_property
 from typing import Any, Self
@@ -14,6 +14,7 @@ from hopnet.errors import InputError
 from hopnet.inputs import Floats, frozen, positive, positive_each, real_array, set_fields
 from hopnet.network import MAX_MAGNITUDE, Network, as_network
 from hopnet.units import counted
+from hopnet.wholeness import OF_EQUATION, check_whole
 
 DEFAULT_GAIN = 4.0
 MAX_GAIN = 1e9
@@ -79,6 +80,7 @@ class CHNN:
         products: Sequence[Product | str] | None = None,
     ) -> None:
         network = as_network(network, "the continuous equation")
+        check_whole(network, "this equation", ["products"] * (products is None))
         ones = frozen(np.ones(network.size))
         factors = {"leaks": leaks, "capacitances": capacitances, "gains": gains}
         self._fill(
@@ -243,7 +245,16 @@ def cue_level(ranges: Floats) -> Floats:
     return np.clip(0.5, 0.05 * ranges, 0.5 * ranges)
 
 
-def as_chnn(network: Network | CHNN, gain: float | None = None, activation: str | Activation | None = None) -> CHNN:
-    """The equation of a network, or an equation itself, with the gain and the activation that are given."""
+def as_chnn(
+    network: Network | CHNN,
+    gain: float | None = None,
+    activation: str | Activation | None = None,
+    given: Collection[str] = (),
+) -> CHNN:
+    """The equation of a network, or an equation itself, with the gain and the activation that are given.
+
+    `given` names what else the caller adds to it, of what a network may leave out.
+    """
+    check_whole(network, "this call", OF_EQUATION, [*given, *["activation"] * (activation is not None)])
     chnn = getattr(network, "chnn", network)  # a Board or a run stands for its own equation
     return (chnn if isinstance(chnn, CHNN) else CHNN(network)).changed(gain=gain, activation=activation)  # type: ignore[arg-type]

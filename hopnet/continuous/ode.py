@@ -22,6 +22,7 @@ from hopnet.inputs import Floats, Seed
 from hopnet.network import Network
 from hopnet.progress import progress
 from hopnet.units import counted
+from hopnet.wholeness import OF_RUN, check_whole
 
 SETTLE_CHECK_INTERVAL = 5.0
 AT_REST = 2e-7
@@ -98,7 +99,10 @@ def integrate(
     >>> run.outputs[0], run.final.round(3)
     (array([ 0.8, -0.2]), array([0.958, 0.958]))
     """
-    chnn = as_chnn(network, gain, activation)
+    keywords = {"activation": activation, "inputs": inputs, "noise": noise}
+    given = [key for key, value in keywords.items() if value is not None]
+    check_whole(network, "integrate", OF_RUN, given)
+    chnn = as_chnn(network, gain, activation, given)
     if input_weights is not None:
         own: dict[str, Any] = {**chnn.own_factors, "input_weights": input_weights, "products": chnn.products}
         chnn = CHNN(chnn.network, chnn.gain, chnn.activation, **own)

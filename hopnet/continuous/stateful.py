@@ -136,4 +136,6 @@ def with_states(
     if chnn.input_count:
         keywords |= {"input_weights": np.pad(chnn.input_weights, ((0, count), (0, 0))), "max_inputs": chnn.max_inputs}
     grown = Network(weights, np.pad(chnn.network.thresholds, (0, count)), levels=chnn.network.levels)
-    return CHNN(grown, chnn.gain, chnn.activation, products=products, **keywords)
+    return CHNN(
+        grown.lacking(("products",) * bool(products)), chnn.gain, chnn.activation, products=products, **keywords
+    )

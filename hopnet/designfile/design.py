@@ -30,8 +30,10 @@ from hopnet.network import Network
 from hopnet.readers.activations import load_activation
 from hopnet.schema import CHOSEN_BY_HOPNET, CONDITIONS, MODEL_KEYS, RUN_KEYS, STARTS
 from hopnet.studies.trained.samples import SampleSet
+from hopnet.wholeness import OF_BOARD
 
 if TYPE_CHECKING:
+    from hopnet.continuous.transient import Transient
     from hopnet.engines.spice.deck import Deck
     from hopnet.studies.compare import Comparison
 
@@ -43,7 +45,8 @@ class Design:
     Attributes
     ----------
     network : Network
-        The weights and thresholds, with any stored patterns or problem.
+        The weights and thresholds, with any stored patterns or problem. If a loaded design has more to its system,
+        such as inputs or a synapse with a state, calls that would pass over that refuse this network.
     name, description : str
         Any text.
     start, u0, v0 : array or None
@@ -123,7 +126,7 @@ class Design:
             arguments.setdefault("max_inputs", room_for(self.inputs))
         if self.samples and isinstance(self.network, ModelNetwork):
             arguments.setdefault("max_inputs", self.network.input_ranges(self.samples.rows))
-        return design(self.network, **arguments, max_u0=self._largest_start(arguments))
+        return design(self.network, **dict.fromkeys(OF_BOARD) | arguments, max_u0=self._largest_start(arguments))
 
     def needed_samples(self) -> Examples:
         """The `samples`, for a job that cannot do without them."""
@@ -145,6 +148,10 @@ class Design:
     def check_undriven(self, study: str) -> None:
         """The same, for a `study` that would pass over noise, signals or a trained model's samples."""
         self.check_quiet(study)
+        self.check_constant_fields(study)
+
+    def check_constant_fields(self, study: str) -> None:
+        """The same, for a `study` whose fields come from the fixed weights and the thresholds alone."""
         self.check_fixed(study)
         if isinstance(self.network, ModelNetwork):
             raise InputError(f"{study} takes no trained model; try it on samples with hopnet run, or with hopnet yield")
@@ -191,6 +198,12 @@ class Design:
         from hopnet.engines.spice.netlist import netlist
 
         return netlist(self.board, **{"name": self.name, **self.run_keywords(**options)})
+
+    def integrate(self, **options: Any) -> "Transient":
+        """`hopnet.integrate` on this design's whole equation and its run. `options` override the design's."""
+        from hopnet.continuous.ode import integrate
+
+        return integrate(self.board.chnn, **self.run_keywords(**options))
 
     def compare(self, **options: Any) -> "Comparison":
         """`hopnet.compare` on this design's board and run. `options` override the design's."""

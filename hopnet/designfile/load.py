@@ -27,7 +27,7 @@ from hopnet.network import Network
 from hopnet.readers.activations import read_activation
 from hopnet.readers.patterns.pictures import Framing, read_cues, read_patterns
 from hopnet.readers.tables.reader import Reader
-from hopnet.schema import MODEL_FILES, NETWORK_KEYS, STARTS
+from hopnet.schema import MODEL_FILES, NETWORK_KEYS, OWN_FACTORS, STARTS
 
 
 def load(source: str | Path, *, resize: bool | None = False, **options: Any) -> Design:
@@ -87,7 +87,7 @@ def _design(keys: Keys) -> Design:
         model = keys.reader(key).locate(str(circuit[key]))[0].absolute()
         circuit[key] = str(model)
         note_input(model)
-    return Design(
+    design = Design(
         network,
         name=str(Reader().locate(keys.path)[0].stem if keys.file.name is None else keys.file.name),
         description=str(keys.file.description),
@@ -105,6 +105,22 @@ def _design(keys: Keys) -> Design:
         automatic=tuple(key for key in keys.file.automatic or () if key in keys.stored),
         encoding=keys.file.encoding,
     )
+    return design if trained else replace(design, network=network.lacking(_beyond_the_network(design)))
+
+
+def _beyond_the_network(design: Design) -> tuple[str, ...]:
+    """What else makes up a design's system. A gain and a named activation are arguments of every call, so not those."""
+    circuit = design.circuit
+    factors = {key: checked_option(key, circuit.get(key)) or () for key in OWN_FACTORS}
+    has = {
+        "products": circuit.get("products"),
+        "inputs": design.inputs,
+        "input_weights": "input_weights" in circuit,
+        **{key: any(factor != 1 for factor in own) for key, own in factors.items()},
+        "activation": "sigmoid_model" in circuit or not isinstance(circuit.get("activation", ""), str),
+        "noise": design.noise,
+    }
+    return tuple(key for key, value in has.items() if value)
 
 
 def _cues(keys: Keys, network: Network) -> Floats | None:

@@ -17,6 +17,7 @@ from hopnet.inputs import Floats, Indices, Seed, generator, real_array, real_vec
 from hopnet.network import Network, as_network
 from hopnet.progress import progress
 from hopnet.units import counted
+from hopnet.wholeness import OF_DISCRETE, check_whole
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -213,6 +214,7 @@ def recall(
     'pattern A'
     """
     network = as_network(network, "recall")
+    check_whole(network, "recall", OF_DISCRETE)
     rule, plan = UpdateRule(network, tie), schedule(network.size, update, order, block)
     probes = probes_of(network, start)
     states, sweeps, periods, history = _run(

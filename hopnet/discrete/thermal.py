@@ -16,6 +16,7 @@ from hopnet.inputs import Floats, Seed, frozen, generator, real_array, whole
 from hopnet.network import Network, as_network
 from hopnet.progress import progress
 from hopnet.units import counted
+from hopnet.wholeness import OF_DISCRETE, check_whole
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -130,6 +131,7 @@ def sample(
     ((50, 2), -1.0)
     """
     network, random = as_network(network, "sample"), generator(seed)
+    check_whole(network, "sample", OF_DISCRETE)
     count = whole(SWEEPS if sweeps is None else sweeps, "sweeps", most=MAX_SWEEPS)
     given = real_array(temperature, "temperature")
     if given.ndim > 1 or not given.size or given.min() < 0:

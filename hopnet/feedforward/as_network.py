@@ -57,6 +57,7 @@ class ModelNetwork(Network):
     layers: Layers
     shifts: Floats
     stretches: Floats
+    left_out = ("model",)
 
     def __init__(self, model: Estimator) -> None:
         if not isinstance(model, Supervised):

@@ -30,6 +30,7 @@ from hopnet.memory.holding import holding_gain
 from hopnet.memory.store import Memory
 from hopnet.network import Network, as_network, check_size
 from hopnet.schema import CircuitOptions, keys_of, with_options
+from hopnet.wholeness import OF_BOARD, check_whole
 
 MAX_BOARD_NEURONS = 2048
 MAX_BOARD_INPUTS = 1024
@@ -73,7 +74,8 @@ def design(network: Network | CHNN | Estimator | ArrayLike, **options: Any) -> B
         own |= {"input_weights": network.input_weights, "max_inputs": network.max_inputs} if network.input_count else {}
         own |= {"products": network.products} if network.products else {}
         own |= {"tau": network.tau} if isinstance(network, CircuitForm) else {}
-        return design(network.network, **(own | options))
+        return design(network.network, **(dict.fromkeys(OF_BOARD) | own | options))
+    check_whole(network, "design", OF_BOARD, [*options, *["activation"] * ("sigmoid" in options)])
     network = ModelNetwork(network) if isinstance(network, Estimator) else as_network(network, "design")
     if isinstance(network, ModelNetwork):
         options = network.circuit_options() | {name: value for name, value in options.items() if value is not None}
@@ -92,7 +94,8 @@ def design(network: Network | CHNN | Estimator | ArrayLike, **options: Any) -> B
     chosen: dict[str, Any] = {"gain": gain, "activation": activation, "tau": given["tau"] or DEFAULT_TAU}
     chosen["supply"] = find_supply(given["supply"], given["opamp"])
     if given["input_weights"] is not None:
-        matrix = CHNN(network, input_weights=options["input_weights"], max_inputs=given["max_inputs"]).input_weights
+        inputs = {"input_weights": options["input_weights"], "max_inputs": given["max_inputs"]}
+        matrix = CHNN(network.alone(), **inputs).input_weights
         check_size(matrix.shape[1], MAX_BOARD_INPUTS, "a board", "use fewer", "inputs")
         chosen["input_weights"] = checked_option("input_weights", matrix)
         chosen["max_inputs"] = given["max_inputs"] or (1.0,)

@@ -249,7 +249,7 @@ def compare(
         if duration is None and _is_cheap(circuit.chnn) and circuit.motion in ("chaos", "torus"):
             circuit = runner.transient(run.lasting(min(run.longest * CHAOTIC_LENGTHS, MAX_DURATION)))
         deck = write_deck(runner.board, circuit.run, name)
-    network = circuit.held.network
+    network = circuit.held.network.alone()
     discrete = recall(network, cue_of(network, deck.u0), seed=seed)
     ode = sample(deck.board.chnn, circuit.run, circuit.time)
     seed = deck.run.seed if deck.run.noisy else seed

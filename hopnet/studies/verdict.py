@@ -27,6 +27,7 @@ PARTING = (
     "The circuit and the equation went different ways. Noise carries runs over the ridges between basins, where a "
     "small error of the parts can do that. To judge the board, run it without noise."
 )
+FIXED_PART = "The discrete network and the energy leave out the varying part of each synapse with a state."
 MORE = "hopnet dynamics gives all the exponents, with their uncertainty."
 _WORDS = {True: "Succeeded", False: "Failed", None: "Inconclusive"}
 
@@ -76,7 +77,7 @@ def judge(result: "Comparison") -> Verdict:
     """The verdict on a comparison."""
     network = result.board.network
     circuit = result.endings[result.circuit.engine]
-    notes = (*result.board.notes, *result.deck.notes)
+    notes = (*result.board.notes, *result.deck.notes, *_left_out(result))
     chaotic = result.ode.outcome == "irregular" and not isinstance(network, Memory | ProblemNetwork)
     if result.circuit.still_noisy and not result.deck.run.driven:
         job, (success, fact) = _shaken(result)
@@ -106,6 +107,15 @@ def judge(result: "Comparison") -> Verdict:
     elif result.likeness and job == "follow":
         details = [*result.likeness.sentences(), *details]
     return Verdict.of(job, success, fact, (*details, *_others(result)), notes)
+
+
+def _left_out(result: "Comparison") -> list[str]:
+    """What the board's design has, and this run or a part of its result does not."""
+    run, left_out = result.deck.run, result.board.network.left_out
+    lacks = {"input signals": "inputs" in left_out and not run.inputs, "noise": "noise" in left_out and not run.noisy}
+    lost = " and ".join(name for name, lacking in lacks.items() if lacking)
+    notes = [f"This run is without the {lost} of the board's design; the design's .compare() has all."] * bool(lost)
+    return notes + [FIXED_PART] * bool(result.board.chnn.products)
 
 
 def equation_fails(result: "Comparison") -> bool:

@@ -19,6 +19,7 @@ from hopnet.report.lesson import lesson_html
 from hopnet.studies.gain.gains import gain_list
 from hopnet.studies.gain.lesson import MAX_LESSON_GAINS, MAX_LESSON_NEURONS, Lesson, shown_neurons
 from hopnet.studies.gain.sweep import Sweep, sweep
+from hopnet.wholeness import OF_EQUATION, check_whole
 
 DEFAULT_SOURCE = "two-neurons"
 COUNTEREXAMPLES = ("negative-diagonal", "zero-field", "saddle")
@@ -44,7 +45,7 @@ def sweep_design(design: Design, gains: ArrayLike | None, **options: Any) -> Swe
     design.check_undriven("a study across the gain")
     for own in ("ramp", "inputs", "noise", "input_weights", "max_inputs", *["gain"] * ("gain" not in options)):
         keywords.pop(own, None)
-    result = sweep(design.network, gains, **keywords)
+    result = sweep(design.network.alone(), gains, **keywords)
     return replace(result, notes=(*design.file_notes, *result.notes, *[NOT_ANNEALED] * bool(design.ramp)))
 
 
@@ -81,6 +82,7 @@ def teach(
     """
     design = load(source) if isinstance(source, str | Path) else source
     if not isinstance(design, Design):
+        check_whole(design, "teach", OF_EQUATION, options)
         design = Design(as_network(design, "teach"))
     design.check_fixed("a lesson")
     network = design.network

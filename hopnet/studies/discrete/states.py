@@ -19,6 +19,7 @@ from hopnet.memory.store import Memory
 from hopnet.network import Network, as_network
 from hopnet.progress import progress
 from hopnet.units import counted
+from hopnet.wholeness import OF_DISCRETE, check_whole
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -184,6 +185,7 @@ def states(
     <StateSpace: 2 fixed points and 0 cycles in all 4 states>
     """
     network = as_network(network, "states")
+    check_whole(network, "states", OF_DISCRETE)
     graph_parts = UpdateRule(network, tie), schedule(network.size, update, order, block)
     if samples is None and network.size <= MAX_NEURONS:
         return _exhaustive(Basins(TransitionGraph(*graph_parts)))

@@ -33,6 +33,7 @@ from hopnet.schema import DEFAULT_TIMEOUT, OWN_FACTORS
 from hopnet.studies.endings import ending
 from hopnet.studies.gain.gains import gain_list
 from hopnet.units import counted
+from hopnet.wholeness import OF_EQUATION, check_whole
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -293,14 +294,15 @@ def sweep(
     if "gain" in circuit:
         raise InputError("a sweep sets the gain itself; list the gains in gains")
     network = network if isinstance(network, CHNN) else as_network(network, "sweep")
+    check_whole(network, "sweep", OF_EQUATION, circuit)
     own = isinstance(network, CHNN) and not circuit.get("activation")
-    chnn = as_chnn(network, None, None if own else ideal_activation(circuit))
+    chnn = as_chnn(network, None, None if own else ideal_activation(circuit), circuit)
     refuse_products(chnn.products or circuit.get("products"), "a sweep")
     given = checked_options(circuit)  # a misspelt option is an error even where it is unused
     if factors := {own: given[name] for name, own in OWN_FACTORS.items() if given[name]}:
         keywords: dict[str, Any] = chnn.own_factors | factors
         chnn = CHNN(chnn.network, chnn.gain, chnn.activation, **keywords)
-    network, wanted = chnn.network, choice(engine or "spice", "engine", ENGINES)
+    network, wanted = chnn.network.alone(), choice(engine or "spice", "engine", ENGINES)
     check_size(network.size, MAX_ANALYSED_NEURONS, "a sweep")
     within = positive(within, "within", network.half_span)
     models = [chnn.changed(gain=gain) for gain in gain_list(gains, chnn)]
@@ -342,7 +344,7 @@ def _points(
         if engine == "ode":
             return point, None
         try:
-            board = design(chnn.network, gain=chnn.gain, **circuit)
+            board = design(chnn.network.alone(), gain=chnn.gain, **circuit)
             point = replace(point, board=board)
             return replace(point, circuit=engine_for(board, engine).transient(run)), None
         except (InputError, SpiceError) as error:
