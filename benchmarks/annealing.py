@@ -1,15 +1,10 @@
 """Annealing with noise. Run: python -m benchmarks.annealing [PART ...] [--data FOLDER]
 
 FOLDER holds Gset's graphs. The constants were tuned on other, synthetic instances; docs/figures.md names them.
-Times are CPU seconds on one thread, but for `together`.
+Times are CPU seconds on one thread.
 """
 
-import os
-import subprocess
-import sys
-import tempfile
 import time
-from pathlib import Path
 
 import numpy as np
 from scipy.sparse import triu
@@ -115,24 +110,6 @@ def long_tours(_, count):
     tours(_, count, (50,))
 
 
-def together(*_):
-    """With BLAS left to choose its own threads."""
-    environment = {key: value for key, value in os.environ.items() if not key.endswith("_NUM_THREADS")}
-    with tempfile.TemporaryDirectory() as folder:
-        np.savetxt(path := Path(folder, "cities.csv"), np.random.default_rng(0).random((45, 2)), delimiter=",")
-
-        def wall(count):
-            began, command = time.perf_counter(), [sys.executable, "-m", "hopnet", "solve", "tsp", path]
-            quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
-            started = [subprocess.Popen(command, env=environment, **quiet) for _ in range(count)]
-            if {each.wait() for each in started} != {0}:
-                raise RuntimeError("hopnet solve failed")
-            return time.perf_counter() - began
-
-        one, two = wall(1), wall(2)
-    print(f"solve tsp on 45 cities: {one:.1f} s alone, {two:.1f} s for two at once; ratio {two / one:.2f}")
-
-
 def variances(*_):
     print("one free neuron on real parts, at a sigma of 0.3 for 5,000 time constants: the variance over sigma^2 / 2")
     board = hopnet.design([[0.0]], max_u0=1)
@@ -142,4 +119,4 @@ def variances(*_):
 
 
 if __name__ == "__main__":
-    run_parts(__doc__, variances, cuts, race, tours, long_tours, together)
+    run_parts(__doc__, variances, cuts, race, tours, long_tours)

@@ -96,10 +96,10 @@ def analysis_jobs(size):
 
 
 def moving_jobs(size):
-    """A network that never rests: the gallery's, or a random one whose couplings turn it."""
+    """A network that never rests: the gallery's, or a random one with strong, asymmetric weights."""
     random = np.random.default_rng(size)
-    noise = random.standard_normal((size, size)) / np.sqrt(size)
-    weights = save(f"o{size}.csv", hopnet.load("chaos").network.weights if size == 3 else 2 * noise - noise.T)
+    noise = 3 * random.standard_normal((size, size)) / np.sqrt(size)
+    weights = save(f"o{size}.csv", hopnet.load("chaos").network.weights if size == 3 else noise - noise.T / 4)
     u0, engine = save(f"b{size}.csv", 0.1 * random.standard_normal(size)), "spice" if size == 3 else "fast"
     board, label = hopnet.design(weights, gain=1), f"{size} neurons, {engine}"
     source = f"o{size}.csv --u0 b{size}.csv --gain 1 --engine {engine}"
@@ -172,7 +172,7 @@ def main(wanted):
         *problem_jobs(5, 16, 500),
         *problem_jobs(50, 600, 50_000),
         *converter_jobs(4),
-        *converter_jobs(8),
+        *converter_jobs(6),
     ]
     order = list(dict.fromkeys(job[0] for job in jobs))
     Path("second").mkdir()

@@ -1,6 +1,7 @@
 """The `hopnet` command. Exit status: 0 done, 2 bad input, 1 anything else."""
 
 import io
+import os
 import sys
 
 import click
@@ -27,6 +28,9 @@ for module in (circuit, linear, gain, dynamics, yields, arrays, problems, bench,
 
 
 def main(arguments: list[str] | None = None) -> None:
+    # BLAS's threads spin while they wait for each other, so two commands at once would crawl. The studies have threads
+    # of their own. This must come before NumPy is imported.
+    os.environ.setdefault("OMP_NUM_THREADS", "1")
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     try:

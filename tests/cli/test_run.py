@@ -1,4 +1,5 @@
 import json
+import os
 import subprocess
 import sys
 
@@ -117,6 +118,19 @@ def test_without_ngspice_only_the_spice_engine_stops(command, monkeypatch):
 @pytest.mark.ngspice
 def test_doctor_runs_a_circuit(command):
     assert command("doctor", "--json").json["ngspice"]["works"]
+
+
+@pytest.mark.parametrize("asked", [None, 2])
+def test_a_command_keeps_blas_to_one_thread_unless_it_is_asked_for_more(asked):
+    script = (
+        "from contextlib import suppress; from hopnet.cli.main import main; import threadpoolctl\n"
+        "with suppress(SystemExit): main(['states', 'w.csv'])\n"
+        "print({each['num_threads'] for each in threadpoolctl.threadpool_info()})"
+    )
+    environment = {key: value for key, value in os.environ.items() if not key.endswith("_NUM_THREADS")}
+    environment |= {"OMP_NUM_THREADS": str(asked)} if asked else {}
+    printed = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, env=environment).stdout
+    assert printed.splitlines()[-1] == str({min(asked or 1, os.cpu_count())})
 
 
 def test_help_loads_no_numerical_library():

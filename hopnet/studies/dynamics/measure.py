@@ -19,6 +19,7 @@ from hopnet.continuous.ode import sample
 from hopnet.continuous.run import MAX_DURATION, Run
 from hopnet.continuous.transient import Transient
 from hopnet.engines.simulate import ENGINES, engine_for
+from hopnet.engines.threads import one_blas_thread
 from hopnet.errors import HopnetError, InputError
 from hopnet.hardware.board import Board
 from hopnet.hardware.synapses import multipliers
@@ -172,6 +173,7 @@ class Dynamics:
         return f"<Dynamics: {', '.join(f'{motion.kind} ({engine})' for engine, motion in self.motions.items())}>"
 
 
+@one_blas_thread()
 def dynamics(
     network: Board | CHNN | Network,
     start: ArrayLike | None = None,

@@ -16,7 +16,7 @@ from hopnet.continuous.run import Run
 from hopnet.continuous.special import SpecialPoint, special_points
 from hopnet.continuous.transient import Transient
 from hopnet.engines.simulate import engine_for
-from hopnet.engines.threads import stoppable_threads
+from hopnet.engines.threads import one_blas_thread, stoppable_threads
 from hopnet.errors import InputError
 from hopnet.hardware.board import Board
 from hopnet.inputs import Floats, Seed, generator, whole
@@ -180,6 +180,7 @@ def _largest(group: tuple[Orbit, ...]) -> float | None:
     return max((each.exponent for each in group if each.exponent is not None), default=None)
 
 
+@one_blas_thread()
 def orbits(
     network: Board | CHNN | Network,
     vary: str,
