@@ -217,6 +217,7 @@ class RunKeys:
     noise: float | None = _key(
         "The sigma of white noise on each neuron's field, drawn from the seed.", "SIGMA", shown="0"
     )
+    ramp: Any = _key("An annealing schedule: a table of the arguments of `Ramp`.")
     duration: float | None = _key("Run length in time constants.", "D", shown="until settled, at most 50")
     seed: int = _key("Seed of every random step.", "N", 0)
 

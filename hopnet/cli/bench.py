@@ -116,7 +116,7 @@ def overlay(
         within=within,
         engine=engine,
         timeout=timeout,
-        **{key: getattr(design, key) for key in RUN_KEYS if key != "noise"},
+        **{key: getattr(design, key) for key in RUN_KEYS if key not in ("noise", "ramp")},
     )
     drawing.draw(path, force, result.plot)
     options.answer(as_json, result.to_dict() | {"plot": str(path)}, [*overlay_lines(result), f"Picture: {path}"])

@@ -126,6 +126,13 @@ def bifurcations(
     -------
     Bifurcations
         Its `plot()` draws the bifurcation diagram.
+
+    Examples
+    --------
+    >>> import hopnet
+    >>> found = hopnet.bifurcations([[0, 1], [1, 0]], 0.5, 2)
+    >>> [(point.kind, round(point.value, 3)) for point in found.special_points]
+    [('pitchfork', 1.0)]
     """
     chnn, most = as_chnn(network, None, activation), whole(most, "most")
     refuse_products(chnn.products, "the search for bifurcations")

@@ -44,6 +44,13 @@ class CircuitForm(CHNN):
         The longest `R_i C_i`, which is the results' unit of time.
     conductance : float
         The least `1 / R_i`, which is their unit of energy.
+
+    Examples
+    --------
+    >>> import hopnet
+    >>> form = hopnet.CircuitForm([[0, 1e-4], [1e-4, 0]], capacitances=100e-9, resistances=10e3)
+    >>> round(form.tau, 6), hopnet.integrate(form, [1, 1]).final.round(3)
+    (0.001, array([0.999, 0.999]))
     """
 
     tau: float

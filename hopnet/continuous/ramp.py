@@ -21,6 +21,13 @@ class Waypoint(NamedTuple):
         In time constants from the release.
     gain_share, feedback, dither, noise : float
         The four controls, as in `Ramp`.
+
+    Examples
+    --------
+    >>> import hopnet
+    >>> ramp = hopnet.Ramp(10, gain_share=0.1, via=(hopnet.Waypoint(8, gain_share=0.1),))
+    >>> round(float(ramp.at(4)[0]), 3)  # the gain stays low until the waypoint
+    0.1
     """
 
     time: float

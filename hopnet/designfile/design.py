@@ -10,7 +10,7 @@ import numpy as np
 
 from hopnet.activations import is_file
 from hopnet.continuous.chnn import CHNN, DEFAULT_GAIN
-from hopnet.continuous.drive import Drive
+from hopnet.continuous.drive import Drive, as_drive
 from hopnet.continuous.noise import CAVEAT
 from hopnet.continuous.products import refuse_products
 from hopnet.continuous.ramp import Ramp
@@ -27,6 +27,7 @@ from hopnet.hardware.options import checked_option, checked_options
 from hopnet.hardware.supply import find_supply
 from hopnet.inputs import Floats
 from hopnet.network import Network
+from hopnet.problems.base import ProblemNetwork
 from hopnet.readers.activations import load_activation
 from hopnet.schema import CHOSEN_BY_HOPNET, CONDITIONS, MODEL_KEYS, RUN_KEYS, STARTS
 from hopnet.studies.trained.samples import SampleSet
@@ -52,7 +53,7 @@ class Design:
     start, u0, v0 : array or None
         The cue in levels, the starting potentials, or the starting outputs; at most one of them.
     inputs : Drive or None
-        The signal on each input, if `circuit` has `input_weights`.
+        The signal on each input, if `circuit` has `input_weights`. It may be given as `simulate` takes it.
     samples : Examples or None
         For a trained model, the `rows` and any `targets` to try. Without `inputs`, a run holds the first 20 in turn.
     duration : float or None
@@ -64,7 +65,7 @@ class Design:
     circuit : dict
         Options of `hopnet.design`, and the keys that name a maker's model.
     ramp : Ramp or None
-        The annealing of a problem, which is its usual one made `effort` times as long.
+        The annealing. A problem's is by default its usual one, made `effort` times as long.
     effort : float
         Multiplies the duration of that annealing.
     encoding : str or None
@@ -108,6 +109,9 @@ class Design:
     noise: float | None = None
     samples: Examples | None = field(default=None, repr=False)
 
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "inputs", as_drive(self.inputs))
+
     def resolved(self, board: Board) -> "Design":
         """This design with `board` pinned, and with every option that the board was designed with."""
         circuit = board.options.keys() | board.options.model_keys()
@@ -122,11 +126,14 @@ class Design:
         if pinned and pinned.network is self.network and not changed_options(pinned.options, self.circuit):
             return under_conditions(pinned, self.circuit)
         arguments = design_arguments(self.circuit, self.encoding)
-        if self.inputs and np.shape(arguments.get("input_weights", ()))[1:] == (len(self.inputs.signals),):
-            arguments.setdefault("max_inputs", room_for(self.inputs))
+        if self.inputs and arguments.get("input_weights") is not None:
+            count = CHNN(self.network.alone(), input_weights=arguments["input_weights"]).input_count
+            if count == len(self.inputs.signals):  # a run refuses any other count
+                arguments.setdefault("max_inputs", room_for(self.inputs))
         if self.samples and isinstance(self.network, ModelNetwork):
             arguments.setdefault("max_inputs", self.network.input_ranges(self.samples.rows))
-        return design(self.network, **dict.fromkeys(OF_BOARD) | arguments, max_u0=self._largest_start(arguments))
+        arguments["max_u0"] = max(checked_option("max_u0", arguments.get("max_u0", 0)), self._needed_room(arguments))
+        return design(self.network, **dict.fromkeys(OF_BOARD) | arguments)
 
     def needed_samples(self) -> Examples:
         """The `samples`, for a job that cannot do without them."""
@@ -161,9 +168,12 @@ class Design:
                 "constant as a bias"
             )
 
-    def _largest_start(self, arguments: Mapping[str, Any]) -> float:
+    def _needed_room(self, arguments: Mapping[str, Any]) -> float:
+        """The largest potential that the start, the noise or the ramp calls for, on a board with these `arguments`."""
         sigma = (self.noise or 0.0) + (self.ramp.loudest if self.ramp else 0.0)
-        if self.u0 is None and self.v0 is None and not sigma:
+        # A problem's usual self-feedback is small enough for the margin that every board has.
+        feedback = self.ramp.knots[2].max() if self.ramp and not isinstance(self.network, ProblemNetwork) else 0.0
+        if self.u0 is None and self.v0 is None and not sigma and not feedback:
             return 0.0
         # An automatic gain is never below the default, so the potentials of given outputs are at most these.
         chnn = CHNN(
@@ -173,9 +183,13 @@ class Design:
             leaks=checked_option("leaks", self.circuit.get("leaks")),
             capacitances=checked_option("capacitances", self.circuit.get("capacitances")),
             gains=checked_option("gain_factors", self.circuit.get("gain_factors")),
+            input_weights=arguments.get("input_weights"),
+            max_inputs=checked_option("max_inputs", arguments.get("max_inputs")),
             products=self.circuit.get("products"),
         )
-        return max(float(np.abs(Run.of(chnn, u0=self.u0, v0=self.v0).u0).max()), room_for_noise(chnn, sigma))
+        lift = float(feedback * self.network.half_span / chnn.leaks.min())
+        reached = lift + max(room_for_noise(chnn, sigma), float(chnn.ranges.max()) if lift else 0.0)
+        return max(float(np.abs(Run.of(chnn, u0=self.u0, v0=self.v0).u0).max()), reached)
 
     @property
     def notes(self) -> tuple[str, ...]:
@@ -186,7 +200,7 @@ class Design:
     def run_keywords(self, **options: Any) -> dict[str, Any]:
         """The keywords of a call that runs this design: the caller's `options`, and the design's for the rest."""
         restarted = any(options.get(key) is not None for key in STARTS)
-        own = {key: getattr(self, key) for key in (*RUN_KEYS, "ramp") if not (restarted and key in STARTS)}
+        own = {key: getattr(self, key) for key in RUN_KEYS if not (restarted and key in STARTS)}
         if self.samples and not self.inputs and "inputs" not in options:
             run = SampleSet.of(self.board, *self.samples, "a run").run()
             own |= {"inputs": run.inputs, "duration": self.duration or run.duration}

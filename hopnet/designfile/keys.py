@@ -42,6 +42,7 @@ _OUTDATES = {
     **dict.fromkeys(STARTS, STARTS),
     "thresholds": ("bias",),
     "bias": ("thresholds",),
+    **dict.fromkeys(("anneal", "noisy", "effort"), ("ramp",)),
     "input_weights": ("max_inputs",),
     "samples": ("targets", "inputs"),
     "inputs": ("samples", "targets"),
@@ -52,7 +53,7 @@ _OUTDATES = {
     "sigmoid_model": ("ideal", "sigmoid", "sigmoid_subcircuit", "sigmoid_pins"),
 }
 """The keys of a file that an option makes void."""
-_ALSO_NAMES = ("inputs", "noise", "noisy", "pair", "panel", "samples", "leaks", "memristor", "synapses")
+_ALSO_NAMES = ("inputs", "noise", "noisy", "pair", "panel", "ramp", "samples", "leaks", "memristor", "synapses")
 """Keys that are also ordinary names for a rule's setting or a pattern."""
 
 

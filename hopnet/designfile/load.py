@@ -13,6 +13,7 @@ from hopnet.designfile.gallery import gallery
 from hopnet.designfile.keys import FORMAT, Keys, read_keys
 from hopnet.designfile.networks import network_of, problem_setup, vector
 from hopnet.designfile.pinning import PinnedTable
+from hopnet.designfile.ramps import read_ramp
 from hopnet.designfile.stateful import grown
 from hopnet.designfile.trained import examples_of, model_network
 from hopnet.errors import InputError
@@ -100,7 +101,7 @@ def _design(keys: Keys) -> Design:
         duration=run.duration,
         seed=seed,
         circuit=circuit,
-        ramp=setup.ramp if setup else None,
+        ramp=read_ramp(run.ramp) if run.ramp is not None else setup.ramp if setup else None,
         effort=keys.problem.effort or 1.0,
         automatic=tuple(key for key in keys.file.automatic or () if key in keys.stored),
         encoding=keys.file.encoding,
@@ -158,7 +159,8 @@ def _with_board(design: Design, keys: Keys, resize: bool) -> Design:
         if str(checked_option(key, design.circuit.get(key))) == str(getattr(options, key))
     )
     design = replace(design, automatic=unedited)
-    if changes := table.changes(design.network, design.circuit, design.ramp is not None):
+    annealed = design.ramp is not None and bool(keys.problem.anneal)
+    if changes := table.changes(design.network, design.circuit, annealed):
         note = f"This is a new board, and not the one that {name} pins: {' and '.join(changes)} changed."
         return replace(_choosing_again(design, unedited), board_notes=(note,))
     pinned = table.board(design.network, design.circuit, design.encoding)

@@ -13,6 +13,7 @@ from hopnet.designfile.design import Design, design_of
 from hopnet.designfile.driving import inputs_key
 from hopnet.designfile.keys import FORMAT
 from hopnet.designfile.pinning import board_text
+from hopnet.designfile.ramps import own_ramp, ramp_table
 from hopnet.designfile.toml import assignments
 from hopnet.designfile.trained import own_options, trained_text
 from hopnet.errors import InputError
@@ -80,15 +81,15 @@ def design_text(design: Design, folder: Path = Path(), weights: bool = True) -> 
         arrays["patterns"] = network.patterns
         if not weights:
             keys["rule"], arrays["weights"] = keys.pop("stored_by"), None
-    instance = trained = ""
+    instance, trained, ramp = "", "", own_ramp(design)
     if isinstance(network, ModelNetwork):
         keys |= dict.fromkeys(["levels", *own_options(network, design.circuit)])
         arrays["thresholds"] = arrays["weights"] = arrays["input_weights"] = None
         trained = trained_text(network, design.samples)
     if isinstance(network, ProblemNetwork):
         keys |= {"levels": None, "problem": network.problem.KIND, "anneal": design.ramp is not None}
-        keys["noisy"] = (design.ramp and design.ramp.noisy) or None
-        keys["effort"] = design.effort if design.ramp and design.effort != 1 else None
+        if design.ramp and not ramp:
+            keys |= {"noisy": design.ramp.noisy or None, "effort": None if design.effort == 1 else design.effort}
         arrays["thresholds"] = arrays["weights"] = None
         given = {key: value for key, value in network.problem.instance().items() if value is not None}
         numbers = {key: given.pop(key) for key in list(given) if isinstance(given[key], np.ndarray)}
@@ -96,7 +97,7 @@ def design_text(design: Design, folder: Path = Path(), weights: bool = True) -> 
     plain = {key: value for key, value in keys.items() if value is not None and not isinstance(value, dict)}
     tables = {key: value for key, value in keys.items() if isinstance(value, dict)}
     numeric = assignments({key: np.asarray(array, float) for key, array in arrays.items() if array is not None})
-    numeric += assignments({"inputs": design.inputs and inputs_key(design.inputs)})
+    numeric += assignments({"inputs": design.inputs and inputs_key(design.inputs), "ramp": ramp and ramp_table(ramp)})
     board = "" if design.pinned is None else board_text(design.pinned, design.ramp is not None)
     return tomli_w.dumps(plain) + numeric + trained + curve + tomli_w.dumps(tables) + instance + board
 

@@ -10,6 +10,7 @@ from hopnet.continuous.noise import noise_seed
 from hopnet.designfile.design import Design, design_arguments
 from hopnet.designfile.load import is_design, load
 from hopnet.designfile.pinning import changed_options, under_conditions
+from hopnet.designfile.ramps import own_ramp
 from hopnet.errors import InputError
 from hopnet.files.notes import tell
 from hopnet.hardware.design import MAX_BOARD_NEURONS
@@ -39,6 +40,8 @@ def find_problem(
     if not isinstance(design.network, ProblemNetwork) or kind != design.network.problem.KIND:
         raise InputError(f'{source} is no design with problem = "{kind}"; give one that is, or a file of data')
     design.check_quiet("solve, which has --noisy for annealing with noise,")
+    if own_ramp(design):
+        raise InputError(f"solve anneals in its own way, and {source} has a ramp; delete that key, or use hopnet run")
     problem = design.network.problem
     stored = design.circuit | {"anneal": design.ramp is not None, "effort": design.effort, "seed": design.seed}
     stored["noisy"] = bool(design.ramp and design.ramp.noisy)

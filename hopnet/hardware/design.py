@@ -160,4 +160,6 @@ def redesign(board: Board, **changes: Any) -> Board:
     0.01
     """
     kept = as_board(board, "redesign").options.arguments() | dict.fromkeys(outdated_by(changes))
+    if "input_weights" in changes and changes["input_weights"] is None:
+        del kept["max_inputs"]
     return design(board.network, **(kept | changes))

@@ -45,6 +45,12 @@ class Converter(Problem):
         In steps of the least significant bit, from -1 to `2^bits`.
     bits : int
         The code's width.
+
+    Examples
+    --------
+    >>> import hopnet
+    >>> print(hopnet.solve(hopnet.Converter(11.3)).best)
+    the code 11 (1011), the nearest one
     """
 
     KIND = "converter"

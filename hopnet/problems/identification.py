@@ -65,6 +65,14 @@ class Identification(Problem):
     precondition : bool
         Signals that nearly move together make a valley in the energy too flat for real parts. This scales the equations
         of those directions up before the network is made, which leaves the minimum where it is.
+
+    Examples
+    --------
+    >>> import hopnet
+    >>> import numpy as np
+    >>> time = np.linspace(0, 2, 200)
+    >>> hopnet.solve(hopnet.Identification(time, np.exp(-2 * time))).best.A.round(2)
+    array([[-2.]])
     """
 
     KIND = "identify"

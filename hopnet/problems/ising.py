@@ -18,6 +18,12 @@ class Ising(Spins):
         J, with each pair once or both ways. A positive entry makes two spins oppose. The diagonal adds to the fields.
     fields : array, optional
         h, zero by default.
+
+    Examples
+    --------
+    >>> import hopnet
+    >>> hopnet.solve(hopnet.Ising([[0, 1], [0, 0]], fields=[0.5, 0])).best.state
+    array([-1.,  1.])
     """
 
     KIND = "ising"

@@ -49,6 +49,12 @@ class SubsetSum(Problem):
         Each may be taken once.
     target : float
         The sum that is wanted.
+
+    Examples
+    --------
+    >>> import hopnet
+    >>> print(hopnet.solve(hopnet.SubsetSum([3, 5, 9], 12)).best)
+    the value 12, from 101, on target
     """
 
     KIND = "subset-sum"

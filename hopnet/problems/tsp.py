@@ -74,6 +74,12 @@ class TSP(Problem):
         One for each city.
     preset : {"default", "classic"}
         "classic" takes Hopfield and Tank's energy and constants.
+
+    Examples
+    --------
+    >>> import hopnet
+    >>> hopnet.solve(hopnet.TSP([[0, 0], [1, 1], [0, 1], [1, 0]])).best.length
+    4.0
     """
 
     KIND = "tsp"

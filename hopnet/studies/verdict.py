@@ -11,6 +11,7 @@ from hopnet.memory.store import Memory
 from hopnet.problems.base import ProblemNetwork
 from hopnet.studies.endings import Ending, causes, nearest_patterns, numbered, values
 from hopnet.studies.noisy import meaning, quenched
+from hopnet.studies.saturation import saturation_notes
 from hopnet.units import counted, readable
 
 if TYPE_CHECKING:
@@ -78,6 +79,7 @@ def judge(result: "Comparison") -> Verdict:
     network = result.board.network
     circuit = result.endings[result.circuit.engine]
     notes = (*result.board.notes, *result.deck.notes, *_left_out(result))
+    notes += saturation_notes(result.board, result.ode)
     chaotic = result.ode.outcome == "irregular" and not isinstance(network, Memory | ProblemNetwork)
     if result.circuit.still_noisy and not result.deck.run.driven:
         job, (success, fact) = _shaken(result)

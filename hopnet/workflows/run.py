@@ -106,6 +106,7 @@ def save_run(
         seed=result.seed,
         inputs=asked.inputs,
         noise=asked.noise or None,
+        ramp=asked.ramp,
     )
     design = design.resolved(result.board)
     margins, remarks = _margins(result)

@@ -1,4 +1,4 @@
-"""A deck for other simulators, in the elements that every SPICE has: R, C, V, I, E, G, D, Q and S."""
+"""A deck for other simulators, in the elements that every SPICE has: R, C, V, I, E, F, G, D, Q and S."""
 
 import math
 import textwrap

@@ -61,6 +61,16 @@ def load_opamp(
     -------
     OpAmp
         For the `opamp` option of `design`.
+
+    Examples
+    --------
+    >>> import hopnet
+    >>> from pathlib import Path
+    >>> stage = ["G1 0 p inp inn 1m", "R1 p 0 100meg", "C1 p 0 160p"]
+    >>> output = ["B1 o 0 V=max(v(vee)+1,min(v(vcc)-1,v(p)))", "R2 o out 50"]
+    >>> _ = Path("amp.lib").write_text("\\n".join([".subckt amp inp inn vcc vee out", *stage, *output, ".ends"]))
+    >>> round(hopnet.load_opamp("amp.lib").gain_bandwidth / 1e6, 1)
+    1.0
     """
     path = Path(path)
     file = read_model_file(path, encoding)

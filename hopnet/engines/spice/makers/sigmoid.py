@@ -69,6 +69,15 @@ def load_sigmoid(
     ------
     InputError
         If the file is outside the grammar, or the curve is flat, jumps or has hysteresis.
+
+    Examples
+    --------
+    >>> import hopnet
+    >>> from pathlib import Path
+    >>> lines = [".subckt soft in out", "B1 out 0 V=5*tanh(v(in))", ".ends"]
+    >>> _ = Path("soft.lib").write_text("\\n".join(lines))
+    >>> round(hopnet.load_sigmoid("soft.lib").swing, 2)
+    5.0
     """
     rails, celsius = parse_supply("+-15" if supply is None else supply), checked_option("temperature", temperature)
     model = _model(Path(path), subcircuit, pins, encoding)
