@@ -32,10 +32,10 @@ def own_steps(lesson: Lesson) -> list[Step]:
     top, critical, symmetric = sweep.points[-1], sweep.critical.gain, sweep.network.symmetric
     wells = (
         "They move out towards the corners, where the discrete network's states are. The integral term holds them "
-        "back, and it fades as 1 / gain."
+        "back, and it fades as the gain grows."
         if symmetric
-        else "The integral term fades as 1 / gain, so any wells move outwards. But this W is asymmetric, so its runs "
-        "need not go downhill, and may never stop."
+        else "The integral term fades as the gain grows, so any wells move outwards. But this W is asymmetric, so its "
+        "runs need not go downhill, and may never stop."
     )
     arrived = ending(top.ode).is_fixed_point
     why = " Below it the leak −u is stronger than the feedback through W. Above it the feedback wins."
@@ -81,14 +81,15 @@ def failure_steps(lessons: dict[str, Lesson]) -> list[Step]:
     return [
         Step(
             "It fails: self-inhibition", diagonal, ("landscape", "traces"), 30,
-            "The limit needs a zero diagonal in W. This neuron inhibits itself: its field, W v − θ, is 1 − 2v.",
+            "The limit can fail where W has a negative diagonal. This neuron inhibits itself: its field, W v − θ, is "
+            "1 − 2v.",
             "Raise the gain as far as it goes. Why does the output never reach 1?",
             "Above v = 0.5 the field is negative, and below it positive, so the output is pushed to 0.5 from both "
             "sides. A discrete neuron cannot rest there, and flips for ever.",
         ),
         Step(
             "It fails: a zero field", zero, ("traces", "sigmoid"), 30,
-            "The limit also needs every field to differ from zero. Here neurons 1 and 2 both end high, and their "
+            "It can also fail where a field is zero. Here neurons 1 and 2 both end high, and their "
             "inputs to neuron 3 cancel.",
             "Where does v3 end in the equation? What would a real amplifier make of that as the gain rises?",
             "At 0, since any gain times zero is zero. A real amplifier adds a small offset to u and multiplies it by "
@@ -173,7 +174,7 @@ def exercises(lessons: dict[str, Lesson]) -> list[Step]:
             "Bandwidth", board, ("neuron", "values"), 10,
             f"The LM324 has a gain-bandwidth product of {readable(limiter.opamp.gain_bandwidth, 'Hz')}. An inverting "
             "amplifier divides that by 1 + its amplification, and lags by 1 / (2π × bandwidth).",
-            f"How long does U1B lag at gain {number(last.gain)}? What τ would keep that below 1% of τ?",
+            f"How long does U1B lag at gain {number(last.gain)}? For what τ is that lag just 1%?",
             f"It lags by {readable(limiter.lag, 's')}, so τ must be at least {readable(100 * limiter.lag, 's')}, in "
             f"place of {readable(tau, 's')}. Gain is paid for with speed.",
             narrated=False,

@@ -141,8 +141,9 @@ def nearest_patterns(memory: Memory, leaning: Floats) -> tuple[str, ...]:
 
 
 def numbered(neurons: list[int]) -> str:
-    """'neuron 3' or 'neurons 1, 2', from indices."""
-    listed = ", ".join(str(i + 1) for i in neurons[:8]) + (", ..." if len(neurons) > 8 else "")
+    """'neuron 3' or 'neurons 1, 2 and 4', from indices."""
+    *others, last = [str(i + 1) for i in neurons[:8]] + [f"{len(neurons) - 8:,} more"] * (len(neurons) > 8) or [""]
+    listed = f"{', '.join(others)} and {last}" if others else last
     return f"{plural('neuron', len(neurons))} {listed}"
 
 
@@ -160,13 +161,13 @@ def causes(ode: Transient, circuit: Transient | None, found: dict[str, list[int]
         if cause == "negative diagonal":
             lines.append(
                 f"On {who} a negative self-weight outweighs the other inputs, so {each} rests between the levels "
-                f"however high the gain (here {values(ode.final, neurons)}). A discrete neuron cannot rest there, and "
+                f"however high the gain. A discrete neuron cannot rest there, and "
                 "would flip at every update."
             )
         elif cause == "zero field":
             lines.append(
                 f"The inputs of {who} cancel. With a zero field there is nothing to amplify, so {each} stays between "
-                f"the levels however high the gain (here {values(ode.final, neurons)}); a discrete neuron follows its "
+                f"the levels however high the gain; a discrete neuron follows its "
                 "tie rule."
             )
         elif cause == "saddle":
