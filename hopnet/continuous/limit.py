@@ -14,6 +14,8 @@ from hopnet.inputs import Flags, instance
 
 HIGH_LOOP_GAIN = 1e6
 """The gain, times the largest field, that stands for the limit."""
+FAR_OUT = 1e3
+"""An input of the sigmoid which, at that gain, only a field that is not zero gives."""
 CLOSING = 0.9
 """An output's gap to a level that shrinks below this share of itself, as the gain about doubles, tends to zero."""
 
@@ -34,6 +36,7 @@ def obstacles(run: Transient) -> dict[str, list[int]]:
         - `"saddle"`: the state is unstable, and the run stays only because it is exactly balanced.
         - `"negative diagonal"`: the neuron's own inhibition outweighs its other inputs, at any gain.
         - `"zero field"`: the neuron's inputs cancel, at any gain.
+        - `"short sigmoid"`: the neuron is driven to an end of the activation, and that end is short of the level.
         - `"low gain"`: none of these; more gain moves the state or makes it unstable.
 
     Examples
@@ -48,7 +51,7 @@ def obstacles(run: Transient) -> dict[str, list[int]]:
     if not run.settled or not short.any() or not run.chnn.activation.bounded:
         return {}
     saddle = run.on_saddle
-    held = _held_at_any_gain(run) & ~saddle
+    held, topped = (flags & ~saddle for flags in _held_at_any_gain(run))
     inhibited = np.diag(network.weights) < -network.field_noise
     if saddle.any():  # a neuron that only listens to the saddle's neurons has no trouble of its own
         held &= inhibited | ~network.weights[:, saddle].any(axis=1)
@@ -56,13 +59,17 @@ def obstacles(run: Transient) -> dict[str, list[int]]:
         "saddle": saddle,
         "negative diagonal": held & inhibited,
         "zero field": held & ~inhibited,
-        "low gain": short & ~held & ~saddle.any(),
+        "short sigmoid": topped,
+        "low gain": short & ~held & ~topped & ~saddle.any(),
     }
     return {cause: np.flatnonzero(flags).tolist() for cause, flags in causes.items() if flags.any()}
 
 
-def _held_at_any_gain(run: Transient) -> Flags:
-    """The neurons that stay between the levels as the gain rises; none if the state vanishes or turns unstable."""
+def _held_at_any_gain(run: Transient) -> tuple[Flags, Flags]:
+    """The neurons that stay between the levels as the gain rises: on the sigmoid's slope, and at its ends.
+
+    There are none if the state vanishes or turns unstable.
+    """
     chnn, network, u = run.held, run.held.network, run.potentials[-1:]
     top, gaps = min(max(HIGH_LOOP_GAIN / network.max_field, 2 * chnn.gain), MAX_GAIN), []
     for gain in np.geomspace(chnn.gain, top, 2 + int(np.log2(top / chnn.gain))).tolist():
@@ -71,8 +78,9 @@ def _held_at_any_gain(run: Transient) -> Flags:
         chnn = chnn.changed(gain=gain)
         found, converged = newton(chnn, np.vstack([u, kept]))
         if not converged.any():
-            return np.zeros(network.size, dtype=bool)
+            return np.zeros(network.size, dtype=bool), np.zeros(network.size, dtype=bool)
         u = found[converged][:1]
         gaps.append(network.half_span - np.abs(chnn.outputs(u[0]) - network.middle))
-    held = gaps[-1] > CLOSING * gaps[-2] + 1e-9
-    return held & (run.on_saddle.any() or Equilibrium(chnn, u[0]).stable)
+    held = (gaps[-1] > CLOSING * gaps[-2] + 1e-9) & (run.on_saddle.any() or Equilibrium(chnn, u[0]).stable)
+    driven = np.abs(chnn.each_steepness * u[0]) > FAR_OUT
+    return held & ~driven, held & driven & (gaps[-1] > SETTLED * network.half_span)

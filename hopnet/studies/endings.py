@@ -161,14 +161,19 @@ def causes(ode: Transient, circuit: Transient | None, found: dict[str, list[int]
         if cause == "negative diagonal":
             lines.append(
                 f"On {who} a negative self-weight outweighs the other inputs, so {each} rests between the levels "
-                f"however high the gain. A discrete neuron cannot rest there, and "
-                "would flip at every update."
+                f"however high the gain (at this one, {values(ode.final, neurons)}). A discrete neuron cannot rest "
+                "there, and would flip at every update."
             )
         elif cause == "zero field":
             lines.append(
                 f"The inputs of {who} cancel. With a zero field there is nothing to amplify, so {each} stays between "
-                f"the levels however high the gain; a discrete neuron follows its "
-                "tie rule."
+                f"the levels however high the gain (at this one, {values(ode.final, neurons)}); a discrete neuron "
+                "follows its tie rule."
+            )
+        elif cause == "short sigmoid":
+            lines.append(
+                f"The activation's curve ends short of a level, so no gain takes {who} all the way there "
+                f"({values(ode.final, neurons)})."
             )
         elif cause == "saddle":
             lines.append(

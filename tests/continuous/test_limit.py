@@ -91,6 +91,21 @@ def test_a_cause_is_named_only_where_it_acts(network, u0, gain, found):
     assert hopnet.obstacles(hopnet.integrate(network, u0=u0, gain=gain)) == found
 
 
+@pytest.mark.parametrize(
+    ("network", "u0", "found"),
+    [
+        (hopnet.Network([[0, 1], [1, 0]]), [1, 1], {"short sigmoid": [0, 1]}),
+        (hopnet.Network([[0, 1], [1, 0]]), [-1, -1], {}),
+        (hopnet.Network([[-0.2, 1], [1, -0.2]]), [1, 1], {"short sigmoid": [0, 1]}),
+        (hopnet.Network([[0, 1, 0], [1, 0, 0], [1, -1, 0]]), [1, 1, 1], {"zero field": [2], "short sigmoid": [0, 1]}),
+        (hopnet.Network([[-2]], [-1]), [0], {"negative diagonal": [0]}),
+    ],
+)
+def test_a_curve_that_ends_short_of_a_level_is_not_blamed_on_the_weights(network, u0, found):
+    short = hopnet.Activation.from_table([-3, -1, 0, 1, 4], [-1, -0.8, 0, 0.55, 0.9])
+    assert hopnet.obstacles(hopnet.integrate(network, u0=u0, gain=10, activation=short)) == found
+
+
 @pytest.mark.ngspice
 @pytest.mark.parametrize(
     ("name", "final"), [("negative-diagonal", [0.5]), ("zero-field", [1, 1, 0]), ("saddle", [0, 0])]

@@ -108,7 +108,8 @@ def test_a_circuit_that_ends_elsewhere_does_not_stay_within_anything():
     board = hopnet.design(hopnet.Network([[0, 1], [1, 0]], [0.3, 0.3])).with_value("RT1", 1e3)
     verdict = hopnet.compare(board, [1, 1], engine="fast").verdict
     assert (
-        verdict.headline == "Failed: the circuit ends in another state than the equation, with neurons 1 and 2 reversed."
+        verdict.headline
+        == "Failed: the circuit ends in another state than the equation, with neurons 1 and 2 reversed."
     )
     assert "stays within" not in str(verdict)
 
