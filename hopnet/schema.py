@@ -110,7 +110,10 @@ class CircuitOptions:
         "That array's figures, by name or from a TOML file.", "oxide|phase-change|flawless|FILE", shown="oxide"
     )
     wire_ohms: float | None = _option(
-        "Its wire from one cell to the next.", "R", shown="the figures', 2", range=Range("ohm", 0, 1e6)
+        "The resistance of the array's wire from one cell to the next.",
+        "R",
+        shown="as in --memristor, or 2",
+        range=Range("ohm", 0, 1e6),
     )
     compensate: bool | None = _option(
         "Program it to make up for its wires and its stuck cells.", shown="yes", opposite="no-compensate"

@@ -66,6 +66,13 @@ def readable(value: float, unit: str = "", digits: int = 3) -> str:
     return f"{mantissa}{' ' if unit else ''}{_PREFIXES[exponent]}{unit}"
 
 
+def rounded(value: float) -> str:
+    """A cost or a length for people: exact if it has at most two decimals, else to six digits or one decimal."""
+    if math.isclose(value, round(value, 2), rel_tol=1e-14):
+        return f"{round(value, 2) + 0.0:.15g}"
+    return f"{value:.6g}" if abs(value) < 1e5 else f"{value:.1f}"
+
+
 def plural(noun: str, count: float = 2) -> str:
     """A noun as it stands beside `count` things. The last of several words takes the ending."""
     if count == 1:

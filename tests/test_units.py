@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from hopnet.errors import InputError
-from hopnet.units import quantity, readable
+from hopnet.units import quantity, readable, rounded
 
 
 @pytest.mark.parametrize(
@@ -46,3 +46,18 @@ def test_a_doubtful_value_is_refused(text, unit):
 @given(st.floats(1e-12, 1e11))
 def test_what_is_printed_reads_back(value):
     assert quantity(readable(value, "V", 6), "value", "V") == pytest.approx(value, rel=1e-5)
+
+
+@pytest.mark.parametrize(
+    ("value", "text"),
+    [
+        (21.24800498, "21.248"),
+        (0.1 + 0.2, "0.3"),
+        (12345.67, "12345.67"),
+        (123456789012, "123456789012"),
+        (1234567.891, "1234567.9"),
+        (-2.345678e-9, "-2.34568e-09"),
+    ],
+)
+def test_costs_keep_whole_numbers_and_prices_and_lose_idle_digits(value, text):
+    assert rounded(value) == text

@@ -20,7 +20,9 @@ _FILES = ("array.svg", "array.csv", "array.json")
     help="A figure to vary, such as levels or error=1%,5%,20%. Give it once for each."
     "  [default: levels, error, stuck, wire-ohms, and neurons or side]",
 )
-@click.option("--arrays", type=int, default=40, show_default=True, help="How many to draw for each point.")
+@click.option(
+    "--arrays", type=int, default=40, show_default=True, help="How many random arrays to simulate for each value."
+)
 @click.option("--damage", type=int, help="Cue the stored patterns in turn, each with this many bits wrong.")
 @options.output("DIR", "The folder for the results.  [default: NAME-array-study]")
 @options.as_json

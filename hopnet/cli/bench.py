@@ -14,8 +14,15 @@ if TYPE_CHECKING:
 
 exporting = options.group(
     options.design,
-    click.option("--mounting", default="through-hole", metavar="through-hole|surface", help="[default: through-hole]"),
-    click.option("--engine", metavar="spice|fast", help="For the bring-up sheet.  [default: spice, up to 64 neurons]"),
+    click.option(
+        "--mounting",
+        default="through-hole",
+        metavar="through-hole|surface",
+        help="The kind of package for the parts.  [default: through-hole]",
+    ),
+    click.option(
+        "--engine", metavar="spice|fast", help="What simulates the bring-up sheet.  [default: spice, up to 64 neurons]"
+    ),
     options.timeout,
 )
 
@@ -33,7 +40,7 @@ def export_answer(name: str, done: "Export") -> tuple[dict[str, Any], list[str]]
     if done.bring_up:
         lines += [
             f"Bring-up sheet, from the {done.engine} engine: {done.bring_up}",
-            f"Its limits at rest: {done.limits}",
+            f"Its voltage limits, for scripts: {done.limits}",
         ]
     return figures, lines
 
@@ -75,7 +82,13 @@ def export(
     "  [default: the file's names, or else the outputs in order]",
 )
 @click.option("--release", metavar="T", help="When the run starts in the captures.  [default: LOAD's edge, or fitted]")
-@click.option("--within", type=float, default=0.02, show_default=True, help="The gap that is never a departure.")
+@click.option(
+    "--within",
+    type=float,
+    default=0.02,
+    show_default=True,
+    help="An output this near to the simulation always counts as following it.",
+)
 @options.engine
 @options.timeout
 @options.output("FILE", "The picture, as .png, .svg or .pdf.  [default: NAME-overlay.png]")
@@ -93,7 +106,7 @@ def overlay(
     as_json: bool,
     **keys: Any,
 ) -> None:
-    """Lay captures over the simulation, and name the neuron that departs first.
+    """Lay oscilloscope captures over the simulation, and name the neuron that departs first.
 
     A CAPTURE is an oscilloscope's CSV, or a raw file of LTspice or ngspice. Give the cue that the board had.
     Choose the step of a stepped run as run.raw:2.

@@ -60,6 +60,7 @@ def run(
         result.verdict.headline,
         *result.verdict.details,
         f"{design.name}: {counted(board.network.size, 'neuron')} at gain {board.options.gain:g}; {board.options}",
+        "Where each ends, with neuron 1 first (ode is the ideal equation):",
         *(
             f"  {name:9}{state_text(end.state, board.network.low)}" + "  (still moving)" * (not end.at_rest)
             for name, end in result.endings.items()

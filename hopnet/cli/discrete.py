@@ -10,10 +10,18 @@ from hopnet.cli.lists import numbers
 from hopnet.errors import InputError
 
 _updates = options.group(
-    click.option("--update", metavar="random|cyclic|synchronous|block", help="[default: random]"),
+    click.option(
+        "--update",
+        metavar="random|cyclic|synchronous|block",
+        help="The order in which neurons update.  [default: random]",
+    ),
     click.option("--order", metavar="LIST", help="The neurons in the order of their updates, counted from 1."),
     click.option("--block", type=int, help="How many neurons update together."),
-    click.option("--tie", metavar="keep|low|high", help="On a zero field.  [default: keep if bipolar, low if binary]"),
+    click.option(
+        "--tie",
+        metavar="keep|low|high",
+        help="What a neuron does when its field is zero.  [default: keep if bipolar, low if binary]",
+    ),
 )
 _answers = options.group(drawing.plot, drawing.force, options.as_json)
 
@@ -40,9 +48,17 @@ def _setting(text: str) -> tuple[str, float]:
 @click.option("--pairs", metavar="FILE", help="Link each pattern with the one in the same place in this file.")
 @click.option("--add-to", metavar="DESIGN", help="Keep this design's patterns and rule, and add to them.")
 @click.option("--shape", metavar="ROWSxCOLUMNS", help="The size of each picture. Images are scaled to it.")
-@click.option("--threshold", type=float, help="On is above it in a table; darker than it in an image.  [images: 128]")
+@click.option(
+    "--threshold",
+    type=float,
+    help="A table's values above it are on; so are an image's pixels darker than it.  [images: 128]",
+)
 @click.option("--transpose", is_flag=True, help="Each column of the table is a pattern.")
-@click.option("--levels", metavar="bipolar|binary", help="[default: binary if the patterns have 0, else bipolar]")
+@click.option(
+    "--levels",
+    metavar="bipolar|binary",
+    help="Outputs of -1 and 1, or of 0 and 1.  [default: binary if the patterns have 0]",
+)
 @options.reading
 @options.output("FILE", "A design (.toml), or the weights alone (.csv), for run, recall and states.")
 @drawing.plot
@@ -113,7 +129,9 @@ def store(
 @click.option("--given", metavar="x|y", help="For stored pairs: the cue is this half alone.")
 @click.option("--max-sweeps", default=1000, show_default=True, help="When to give up. With a temperature, all are run.")
 @click.option(
-    "--temperature", metavar="T", help="Update by chance, in units of the energy. A list such as 2,0 anneals."
+    "--temperature",
+    metavar="T",
+    help="Update at random, as a Boltzmann machine at this temperature. A list such as 2,0 anneals.",
 )
 @click.option("--trace", is_flag=True, help="List every change of state, with its energy.")
 @_answers
@@ -181,7 +199,7 @@ def recall(
 
 @click.command()
 @options.group(options.source, options.network, _updates, options.seed)
-@click.option("--samples", type=int, help="Run from this many random states.  [default: every state, to 22 neurons]")
+@click.option("--samples", type=int, help="Run from this many random states.  [default: every state, up to 22 neurons]")
 @_answers
 def states(source: str, samples: int | None, plot: Path | None, force: bool, as_json: bool, **keys: Any) -> None:
     """Find the discrete network's attractors and their basins."""
@@ -199,9 +217,11 @@ def states(source: str, samples: int | None, plot: Path | None, force: bool, as_
 
 
 @click.command()
-@click.option("--neurons", "size", type=int, help="[default: 100]")
-@click.option("--rules", "--rule", metavar="LIST", help="[default: hebb,storkey,delta,pseudo-inverse,orthogonal]")
-@click.option("--loads", metavar="LIST", help="Patterns a neuron.  [default: twenty, from 0.02 to 1]")
+@click.option("--neurons", "size", type=int, help="The size of the network.  [default: 100]")
+@click.option(
+    "--rules", "--rule", metavar="LIST", help="Storage rules.  [default: hebb,storkey,delta,pseudo-inverse,orthogonal]"
+)
+@click.option("--loads", metavar="LIST", help="Stored patterns per neuron.  [default: twenty, from 0.02 to 1]")
 @click.option("--noise", metavar="X%", help="The share of each cue's bits that are wrong.  [default: 10%]")
 @click.option("--trials", type=int, help="Sets of patterns at each load.  [default: 5]")
 @options.seed

@@ -31,7 +31,9 @@ def _run_keywords(design: "Design", keys: dict[str, Any]) -> dict[str, Any]:
 @click.command()
 @options.design
 @_engine("spice")
-@click.option("--exponents", type=int, help="How many to find.  [default: all, to 32 neurons; else 8]")
+@click.option(
+    "--exponents", type=int, help="How many Lyapunov exponents to find.  [default: all, up to 32 neurons; else 8]"
+)
 @options.timeout
 @options.output("DIR", "The folder for the results.  [default: NAME-dynamics]")
 @options.as_json
@@ -71,12 +73,22 @@ def dynamics(
 
 @click.command()
 @options.source
-@click.option("--vary", required=True, metavar="NAME", help="W3_1, theta2, gain, amplitude1, or a part such as RW3_1.")
+@click.option(
+    "--vary",
+    required=True,
+    metavar="NAME",
+    help="What to vary: W3_1 (the weight from neuron 1 to 3), theta2, gain, amplitude1, or a part such as RW3_1.",
+)
 @click.option("--values", required=True, metavar="LIST", help="1,2,10, or LOW:HIGH:COUNT in equal steps.")
-@click.option("--starts", default=1, show_default=True, help="The design's start, its mirror image, then random ones.")
-@click.option("--neuron", default=1, show_default=True, help="The one whose peaks are drawn, counted from 1.")
+@click.option(
+    "--starts",
+    default=1,
+    show_default=True,
+    help="How many starts at each value: the design's, its mirror image, then random ones.",
+)
+@click.option("--neuron", default=1, show_default=True, help="The neuron whose peaks are drawn, counted from 1.")
 @_engine("fast")
-@click.option("--boards", type=int, help="At how many values to run a board.  [default: 60; in ngspice 12]")
+@click.option("--boards", type=int, help="At how many of the values a board is run too.  [default: 60; in ngspice 12]")
 @options.group(options.network, options.cue, options.gain, options.parts, options.resize, options.timeout)
 @options.output("DIR", "The folder for the results.  [default: NAME-orbits]")
 @options.as_json

@@ -11,7 +11,9 @@ from hopnet.errors import InputError
 
 across_gain = options.group(
     click.option("--gains", metavar="LIST", help="1,2,10, or LOW:HIGH:COUNT in equal ratios.  [default: automatic]"),
-    click.option("--within", default=0.05, show_default=True, help="The distance that counts as at a corner."),
+    click.option(
+        "--within", default=0.05, show_default=True, help="How near to fully high or low every output must end."
+    ),
     click.option(
         "--engine",
         metavar="spice|fast|ode",
@@ -40,7 +42,7 @@ def sweep(
     as_json: bool,
     **keys: Any,
 ) -> None:
-    """Find the gain that a network needs, and the gain that its circuit bears.
+    """Find the gain that a network needs, and the gain that its circuit can stand.
 
     Every board has the same time constant, 1ms unless --tau says otherwise. The activation may also be linear.
     """

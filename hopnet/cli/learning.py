@@ -19,10 +19,16 @@ _STRUCTURE = {"hidden", "activation", "output", "temperature", "scale", "weights
 _settings = options.group(
     click.option("--hidden", metavar="LIST", help="The hidden layers' sizes, such as 4,2; 0 for none.  [default: 16]"),
     click.option("--activation", metavar="G", help="tanh (the default), logistic, atan, linear-clip or linear."),
-    click.option("--output-activation", metavar="G", help="[default: as --activation, or linear for quantities]"),
+    click.option(
+        "--output-activation",
+        metavar="G",
+        help="The output layer's function.  [default: as --activation, or linear for quantities]",
+    ),
     click.option("--temperature", type=float, help="Divides each field.  [default: 1]"),
     click.option("--rate", type=float, help="The learning rate.  [default: automatic]"),
-    click.option("--momentum", type=float, help="[default: 0]"),
+    click.option(
+        "--momentum", type=float, help="The share of the last change that is added to the next.  [default: 0]"
+    ),
     click.option("--decay", type=float, help="Epoch k runs at rate / (1 + decay k).  [default: 0]"),
     click.option("--batch", metavar="N|all", help="Samples whose changes are summed in one update.  [default: 1]"),
     click.option("--epochs", type=int, help="The most passes over the samples.  [default: automatic]"),

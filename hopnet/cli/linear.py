@@ -80,10 +80,11 @@ def _response_lines(result: Any) -> list[str]:
     ]
     ohms = readable(abs(result.ohms[0, k]), "ohm", 4)
     return [
-        f"At {low} a unit of field on neuron {k + 1} moves its potential by {abs(result.response[0, k]):.4g} "
-        f"(the equation: {abs(result.ideal_response[0, k]):.4g}). That is {ohms} from its bus.",
-        f"From {low} to {high} the response stays within {100 * result.max_error:.2g}% of the equation's.",
-        "Poles, for each time constant" + f" (the first {MAX_LISTED})" * (len(result.poles) > MAX_LISTED) + ":",
+        f"At {low} the gain from neuron {k + 1}'s input to its potential is {abs(result.response[0, k]):.4g} "
+        f"(the equation: {abs(result.ideal_response[0, k]):.4g}).",
+        f"On the board that is {ohms}: the volts on u{k + 1} per ampere into bus{k + 1}.",
+        f"From {low} to {high} the response stays within {100 * result.max_error:.2g}% of the equation's largest.",
+        "Poles, per time constant" + f" (the first {MAX_LISTED})" * (len(result.poles) > MAX_LISTED) + ":",
         *(f"  {ours:22}{theirs}" for ours, theirs in [("circuit", "equation"), *zip(*poles, strict=True)]),
     ]
 
@@ -95,14 +96,14 @@ def _noise_lines(result: Any) -> list[str]:
     return [
         f"Noise of neuron {result.neuron + 1}, from {low} to {high}:",
         *(
-            f"  {name:10}{readable(volts, 'V')} rms, or {result.rms[name]:.2g} in the network's units; the buses' "
-            f"resistors alone would give {readable(result.floor_rms_volts[name], 'V')}"
+            f"  {name:10}{readable(volts, 'V')} rms, or {result.rms[name]:.2g} in the network's units; the summing "
+            f"resistors' thermal noise alone would give {readable(result.floor_rms_volts[name], 'V')}"
             for name, volts in result.rms_volts.items()
         ),
     ]
 
 
-@_command("The neuron whose field is driven", "two")
+@_command("The neuron whose input is driven", "two")
 def ac(**keys: Any) -> None:
     """Measure the running board's frequency response and poles, beside the linearised equation's.
 

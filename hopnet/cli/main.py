@@ -1,5 +1,6 @@
 """The `hopnet` command. Exit status: 0 done, 2 bad input, 1 anything else."""
 
+import inspect
 import io
 import os
 import sys
@@ -24,6 +25,8 @@ def cli(context: click.Context) -> None:
 
 for module in (circuit, linear, gain, dynamics, yields, arrays, problems, bench, pcb, discrete, learning, doctor):
     for command in module.COMMANDS:
+        # Left to itself, click cuts each summary off at the edge of the terminal.
+        command.short_help = inspect.cleandoc(command.help or "").partition("\n")[0]
         cli.add_command(command)
 
 

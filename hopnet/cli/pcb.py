@@ -26,7 +26,7 @@ def pcb(source: str, output: Path | None, as_json: bool, **keys: Any) -> None:
     lines += [
         f"Layout: {done.pcb}",
         f"  {done.width_mm:.1f} by {done.height_mm:.1f} mm on {counted(done.layers, 'layer')}; "
-        f"bare board {done.bare_board}",
+        f"the bare board's checksum is {done.bare_board}",
         "  KiCad finds no error, no open connection and no difference from the schematic.",
         *([f"  With its copper's capacitance, in ngspice: {done.verdict}"] if done.verdict else []),
         *([f"  The least phase margin is then {done.phase_margin:.0f} degrees."] if done.phase_margin else []),

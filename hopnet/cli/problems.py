@@ -12,10 +12,19 @@ from hopnet.units import counted
 if TYPE_CHECKING:
     from hopnet.studies.problems.solving import Solution
 
-_engine = click.option("--engine", default="ode", metavar="ode|fast|spice", help="What runs it.  [default: ode]")
+_engine = click.option(
+    "--engine",
+    default="ode",
+    metavar="ode|fast|spice",
+    help="The ideal equation, or a board in the fast engine or ngspice.  [default: ode]",
+)
 _gain = click.option("--gain", type=float, help="The final gain.  [default: the problem's own]")
-_layout = click.option("--layout", metavar="matrix|list", help="For a small table that could be either.")
-_anneal = click.option("--anneal/--no-anneal", default=None, help="Ramp the controls, which no exported board has.")
+_layout = click.option(
+    "--layout", metavar="matrix|list", help="Whether FILE is a matrix or a list of entries, if it could be either."
+)
+_anneal = click.option(
+    "--anneal/--no-anneal", default=None, help="Raise the gain during each run. An exported board cannot."
+)
 _shared = options.group(
     _engine,
     _gain,
@@ -27,10 +36,12 @@ _shared = options.group(
     options.as_json,
 )
 _restarts = options.group(
-    click.option("--runs", type=int, help="Restarts.  [default: the problem's own; at most 10 in spice]"),
+    click.option(
+        "--runs", type=int, help="How many runs from random starts.  [default: the problem's own; at most 10 in spice]"
+    ),
     _anneal,
     click.option("--noisy/--no-noisy", default=None, help="Anneal with noise.  [default: in ode, where that helps]"),
-    click.option("--effort", type=float, help="Multiplies the ramp's duration.  [default: 1]"),
+    click.option("--effort", type=float, help="Multiplies the annealing's duration.  [default: 1]"),
     options.seed,
 )
 _SETTINGS = (
@@ -108,7 +119,7 @@ _add(
         "--maximize/--minimize",
         "maximise",
         default=None,
-        help="[default: minimise, but for OR-Library]",
+        help="Which extreme to seek.  [default: minimise; for an OR-Library file, maximise]",
     ),
     click.option(
         "--mirror/--no-mirror",
@@ -121,20 +132,22 @@ _add("ising", "The least energy over -1 and 1. FILE is as for qubo, with the fie
 _add(
     "subset-sum",
     "The subset whose sum is nearest a target. FILE is a row or a column of numbers.",
-    click.option("--target", type=float, help="[default: the file's line 'target 42']"),
+    click.option("--target", type=float, help="The sum to reach.  [default: the file's line 'target 42']"),
 )
 _add(
     "converter",
     "The binary code nearest to SIGNAL. For the whole curve, see hopnet converter.",
-    click.option("--bits", type=int, help="[default: 4]"),
+    click.option("--bits", type=int, help="The converter's resolution.  [default: 4]"),
     argument="SIGNAL",
 )
 
 
 @click.command()
 @click.argument("file")
-@click.option("--inputs", metavar="NAMES|N", help="Their columns, or how many come last.  [default: u, u1, u2, ...]")
-@click.option("--states", metavar="NAMES", help="Their columns.  [default: all the others]")
+@click.option(
+    "--inputs", metavar="NAMES|N", help="The inputs' columns, or how many come last.  [default: u, u1, u2, ...]"
+)
+@click.option("--states", metavar="NAMES", help="The states' columns.  [default: all the others]")
 @click.option("--between", metavar="held|linear", help="The inputs between samples.  [default: held if they jump]")
 @click.option("--precondition/--no-precondition", default=None, help="Scale up weakly excited directions first.")
 @_shared
@@ -159,7 +172,7 @@ def identify(file: str, as_json: bool, **keys: Any) -> None:
 
 
 @click.command()
-@click.option("--bits", type=int, default=4, show_default=True)
+@click.option("--bits", type=int, default=4, show_default=True, help="The converter's resolution.")
 @click.option("--points", type=int, help="Signals across the range.  [default: 4 for each code]")
 @click.option("--runs", type=int, default=4, show_default=True, help="Random starts for each signal.")
 @options.group(_anneal, options.seed, _engine, _gain, options.parts, options.timeout, drawing.plot, options.as_json)

@@ -9,6 +9,7 @@ import click
 from hopnet.cli import options
 from hopnet.errors import InputError, NgspiceMissingError
 from hopnet.schema import MODEL_KEYS
+from hopnet.units import counted
 
 _UNITS = {"tolerance": "", "capacitor_tolerance": "", "offset": "V", "pair_mismatch": "V", "temperature_spread": "C"}
 _FIELDS = {"tolerance": "resistor", "capacitor_tolerance": "capacitor", "temperature_spread": "temperature"}
@@ -16,9 +17,13 @@ _FIELDS = {"tolerance": "resistor", "capacitor_tolerance": "capacitor", "tempera
 _trials = options.group(
     click.option("--damage", type=int, help="Cue the stored patterns in turn, each with this many bits wrong."),
     click.option("--every-pattern", is_flag=True, help="A board must recall all patterns, not one."),
-    click.option("--capacitor-tolerance", metavar="X%", help="[default: 5%]"),
+    click.option("--capacitor-tolerance", metavar="X%", help="How far capacitors may be off.  [default: 5%]"),
     click.option("--offset", metavar="V", help="Standard deviation of op-amp offsets.  [default: the typical offset]"),
-    click.option("--pair-mismatch", metavar="V", help="Standard deviation of a pair's offset.  [default: the part's]"),
+    click.option(
+        "--pair-mismatch",
+        metavar="V",
+        help="Standard deviation of each matched transistor pair's offset.  [default: the part's]",
+    ),
     click.option("--temperature-spread", metavar="K", help="Degrees either side of the temperature.  [default: 10]"),
     click.option("--workers", type=int, help="Local threads.  [default: one a core]"),
     click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster."),
@@ -40,12 +45,19 @@ def _study_arguments(keys: dict[str, Any]) -> dict[str, Any]:
 @options.group(
     options.source, options.network, options.cue, options.samples, options.gain, options.parts, options.resize
 )
-@click.option("--boards", type=int, default=1000, show_default=True, help="How many boards to draw.")
-@click.option("--tolerance", metavar="X%", help="Of the resistors.  [default: the usual one of the series]")
+@click.option("--boards", type=int, default=1000, show_default=True, help="How many random boards to simulate.")
+@click.option("--tolerance", metavar="X%", help="How far resistors may be off.  [default: as usual for --series]")
 @_trials
-@click.option("--confirm", type=click.IntRange(0), help="Boards to run again in ngspice.  [default: 4, to 128 neurons]")
+@click.option(
+    "--confirm",
+    type=click.IntRange(0),
+    metavar="N",
+    help="Marginal boards to run again in ngspice.  [default: 4; above 128 neurons, 0]",
+)
 @click.option("--curves/--no-curves", default=True, help="Also vary the tolerance and the damage, on fewer boards.")
-@click.option("--board", "number", type=int, help="Only write this drawn board's deck, as board-NUMBER.cir.")
+@click.option(
+    "--board", "number", type=int, help="Only write the deck of this board of boards.csv, as board-NUMBER.cir."
+)
 @options.timeout
 @options.output("DIR", "The folder for the results.  [default: NAME-yield]")
 @options.as_json
@@ -61,7 +73,7 @@ def yield_(
     as_json: bool,
     **keys: Any,
 ) -> None:
-    """Draw boards within their tolerances, and count those that work.
+    """Run a Monte Carlo study of part tolerances, and count the boards that work.
 
     A board passes when it recalls the stored pattern or, given only weights, ends where the ideal equation does.
     With inputs that vary it must follow the equation throughout, and only then does --duration count.
@@ -153,11 +165,15 @@ def search(
     best, share = found.best, found.confirmed.share
     lines = [
         f"Found: {best}.",
-        f"The pseudo-inverse needs {found.pseudo_inverse_resistors}.",
-        f"On fresh draws: {share}.",
+        f"The default rule, the pseudo-inverse, needs {counted(found.pseudo_inverse_resistors, 'weight resistor')}.",
+        f"Its yield, on boards that the search did not use: {share}.",
     ]
     if output is not None:
-        save_design(design_of(found.board, name=output.stem, description=f"{best}."), output, force=force)
+        save_design(
+            design_of(found.board, name=output.stem, description=f"Found by hopnet search: {best}."),
+            output,
+            force=force,
+        )
         lines.append(f"Wrote {output}")
     figures = {name: getattr(best, name) for name in ("rule", "synapses", "resistors", "gain", "series", "tolerance")}
     figures |= {"pseudo_inverse_resistors": found.pseudo_inverse_resistors, "designs_tried": len(found.tried)}

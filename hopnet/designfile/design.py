@@ -193,9 +193,10 @@ class Design:
 
     @property
     def notes(self) -> tuple[str, ...]:
-        """What a builder should know about the files, the board, and the controls that the board lacks."""
+        """What a builder should know about the files, any problem, the board, and the controls that it lacks."""
         lacking = [*([self.ramp.caveat] if self.ramp else []), *[CAVEAT] * bool(self.noise)]
-        return (*self.file_notes, *self.board_notes, *self.board.notes, *lacking)
+        problem = self.network.problem.notes if isinstance(self.network, ProblemNetwork) else ()
+        return (*self.file_notes, *self.board_notes, *problem, *self.board.notes, *lacking)
 
     def run_keywords(self, **options: Any) -> dict[str, Any]:
         """The keywords of a call that runs this design: the caller's `options`, and the design's for the rest."""

@@ -104,7 +104,11 @@ def error_in_time(result: "Comparison", axes: Axes) -> None:
 
 def error_by_neuron(result: "Comparison", axes: Axes) -> None:
     size = result.board.network.size
-    axes.stairs(result.error_by_neuron, np.arange(size + 1) + 0.5, fill=True, color=BLUE)
+    if size <= MAX_TRACES:
+        axes.bar(np.arange(size) + 1, result.error_by_neuron, color=BLUE)
+    else:
+        axes.stairs(result.error_by_neuron, np.arange(size + 1) + 0.5, fill=True, color=BLUE)
+    axes.set_xlim(0.4, size + 0.6)
     axes.set_ylim(0, 1.08 * result.max_error or 1)
     axes.xaxis.set_major_locator(MaxNLocator(6, integer=True, min_n_ticks=1))
     tidy(axes, "neuron", "", "Largest error of each neuron")

@@ -121,7 +121,7 @@ def power(result: "Dynamics", axes: Axes) -> None:
     if peak:
         axes.set(xlim=(0, 1.2 * top), ylim=(1e-7 * peak, 3 * peak))
         axes.legend(fontsize="small", frameon=False)
-    tidy(axes, "frequency (turns in a time constant)", f"power density of {potential(neuron)}", "Power spectrum")
+    tidy(axes, "frequency (cycles per time constant)", f"power density of {potential(neuron)}", "Power spectrum")
 
 
 def exponents(result: "Dynamics", axes: Axes) -> None:
@@ -136,7 +136,7 @@ def exponents(result: "Dynamics", axes: Axes) -> None:
     axes.axhline(0, color=GREY, linewidth=0.8)
     axes.locator_params(axis="x", integer=True, min_n_ticks=1)
     axes.legend(fontsize="small", frameon=False, loc="lower left")
-    tidy(axes, "number", "for a time constant", "Lyapunov exponents")
+    tidy(axes, "number", "per time constant", "Lyapunov exponents")
 
 
 def one_portrait(result: "Dynamics", axes: Axes) -> None:

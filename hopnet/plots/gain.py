@@ -121,7 +121,7 @@ def overview(sweep: "Sweep", figure: Figure | None = None) -> Figure:
     """Four views; without a circuit, the energy's terms take the place of its error."""
     last = energy_split if sweep.engine == "ode" else circuit_error
     figure = figure_of([view(sweep) for view in (distance, energy_gap, settling, last)], figure)
-    note = "A filled marker is a fixed point of the discrete network. Values below a millionth are drawn there."
+    note = "A filled marker is a fixed point of the discrete network. Values below 1e-6 are drawn at 1e-6."
     figure.supxlabel(note, fontsize="small")
     return figure
 

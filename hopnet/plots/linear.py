@@ -34,8 +34,8 @@ def gain(result: "SmallSignal", axes: Axes) -> None:
     axes.autoscale_view()
     ideal = np.abs(result.ideal_response[:, shown])
     axes.plot(result.hertz, ideal, "--", color=INK, linewidth=0.8, scaley=False)[0].set_label("equation")
-    axes.legend(frameon=False, fontsize="small", loc="lower left")
-    tidy(axes, FREQUENCY, "potential for a unit of field", f"Response to neuron {result.neuron + 1}'s field")
+    axes.legend(fontsize="small", loc="best", ncols=2, edgecolor="none")
+    tidy(axes, FREQUENCY, "gain from input to potential", f"Response to neuron {result.neuron + 1}'s input")
 
 
 def phase(result: "SmallSignal", axes: Axes) -> None:
@@ -73,7 +73,7 @@ def densities(result: "Noise", axes: Axes) -> None:
     low, high = axes.get_ylim()
     for floor, colour in zip(result.floor.values(), (BLUE, ORANGE), strict=True):
         axes.plot(result.hertz, floor, "--", color=colour, linewidth=0.9)
-    axes.plot([], [], "--", color=INK, linewidth=0.9, label="the buses' resistors alone, by the equation")
+    axes.plot([], [], "--", color=INK, linewidth=0.9, label="thermal noise of the summing resistors alone")
     axes.set_ylim(low / 10, 3 * high)
     axes.legend(frameon=False, fontsize="small")
     tidy(axes, FREQUENCY, "noise density (V/√Hz)", f"Noise of neuron {result.neuron + 1}")

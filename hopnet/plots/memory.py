@@ -60,7 +60,7 @@ def capacity_curves(result: "Capacity", axes: Axes) -> None:
     axes.set_ylim(-0.03, 1.03)
     axes.legend(fontsize="small", loc="best", edgecolor="none")
     title = f"{counted(result.size, 'neuron')}, cues with {result.noise:.0%} of their bits wrong"
-    tidy(axes, "load (patterns a neuron)", "patterns recalled", title)
+    tidy(axes, "load (patterns per neuron)", "patterns recalled", title)
 
 
 VIEWS = Views(margins, overview)

@@ -16,6 +16,8 @@ if TYPE_CHECKING:
 
 FIRST_STARTS = (INK, ORANGE, GREEN, PINK)
 """The colours of the equation's points from the first starts. Those of the rest are grey."""
+LEAST_EXPONENT_RANGE = 0.02
+"""A cycle's exponent is zero. On a narrower axis the error of its estimate would look like structure."""
 
 
 def _colour(start: int) -> str:
@@ -39,9 +41,11 @@ def diagram(result: "Orbits", axes: Axes) -> None:
             )
         )
     for engine, orbits in list(result.points.items())[1:]:
-        points = [(each.value, peak) for each in orbits for peak in each.peaks]
-        style = {"markersize": 3, "markeredgewidth": 0.45, "color": BLUE, "label": label_of(engine)}
-        key += axes.plot(*np.transpose(points), "_", **style)  # type: ignore[arg-type]
+        for dense in (True, False):  # a fine dash would be lost on the equation's dot
+            points = [(each.value, peak) for each in orbits if (len(each.peaks) > 16) == dense for peak in each.peaks]
+            length, width = (3, 0.45) if dense else (max(2.5 * size, 4), max(size / 3, 0.8))
+            axes.plot(*np.reshape(points, (-1, 2)).T, "_", color=BLUE, markersize=length, markeredgewidth=width)
+        key.append(Line2D([], [], marker="_", linestyle="", color=BLUE, label=label_of(engine)))
     for value, kind in {round(point.value, 6): point.kind for point in result.special_points}.items():
         axes.axvline(value, color=RED, linewidth=0.6, linestyle=":")
         axes.text(
@@ -77,6 +81,8 @@ def largest_exponent(result: "Orbits", axes: Axes) -> None:
         found = np.array([(each.value, each.exponent) for each in orbits], float)
         axes.plot(*found.T, "o", color=BLUE, markersize=3)
     axes.axhline(0, color=GREY, linewidth=0.6, zorder=0)
+    low, high = axes.get_ylim()
+    axes.set_ylim(min(low, -LEAST_EXPONENT_RANGE), max(high, LEAST_EXPONENT_RANGE))
     tidy(axes, plain(result.parameter.name), "largest exponent")
 
 

@@ -12,10 +12,11 @@ from matplotlib.ticker import MaxNLocator
 from hopnet.inputs import Floats
 from hopnet.plots.canvas import Views
 from hopnet.plots.fonts import drawable
+from hopnet.plots.pixels import grid
 from hopnet.plots.style import BLUE, COLOURS, GREY, INK, ORANGE, RED, TIME_LABEL, new_figure, plain, thinned, tidy
 from hopnet.problems.converter import Converter
 from hopnet.problems.roads import detours, forbidden_roads, forced_roads
-from hopnet.units import counted
+from hopnet.units import counted, rounded
 
 if TYPE_CHECKING:
     from hopnet.studies.problems.conversion import Conversion
@@ -75,10 +76,10 @@ def _spread(axes: Any, solution: "Solution", values: Floats, label: str) -> None
 
 def _undecided(solution: "Solution", problem: Any, axes: Axes) -> None:
     outputs, dynamics = solution.outputs[solution.best_run], solution.setup.dynamics
-    axes.plot(outputs, "o", color=RED, markersize=3.5)
+    axes.plot(np.arange(len(outputs)) + 1, outputs, "o", color=RED, markersize=3.5)
     axes.set_ylim((dynamics.low if dynamics else 0) - 0.05, 1.05)
     axes.xaxis.set_major_locator(MaxNLocator(integer=True))
-    tidy(axes, "variable", "output of the first run", f"No valid answer ({solution.best.fault})")
+    tidy(axes, "neuron", "output of the first run", f"No valid answer ({solution.best.fault})")
 
 
 def _map(distances: Floats) -> Floats:
@@ -93,7 +94,7 @@ def _city_labels(problem: Any) -> list[str]:
     """The cities' names if the installed fonts can draw them, and otherwise their numbers."""
     if problem.names and drawable("".join(map(plain, problem.names))):
         return [plain(name[:24]) for name in problem.names]
-    return [str(city) for city in range(problem.cities)]
+    return [str(city + 1) for city in range(problem.cities)]
 
 
 def _tour(solution: "Solution", problem: Any, axes: Axes) -> None:
@@ -104,17 +105,15 @@ def _tour(solution: "Solution", problem: Any, axes: Axes) -> None:
     for name, point in zip(_city_labels(problem), points if len(points) <= MAX_LABELS else [], strict=False):
         axes.annotate(name, point, xytext=(3, 3), textcoords="offset points", fontsize="x-small")
     axes.set_aspect("equal", "datalim")
-    title = f"Best tour: length {best.length:.7g}" if best.tour else "No valid tour"
+    title = f"Best tour: length {rounded(best.length)}" if best.tour else "No valid tour"
     tidy(axes, "positions inferred from the distances" if problem.points is None else "", title=title)
 
 
 def _tour_overview(solution: "Solution", problem: Any, figure: Figure) -> None:
     left, middle, right = figure.subplots(1, 3, width_ratios=[1.25, 1.25, 1])
     _tour(solution, problem, left)
-    image = middle.imshow(solution.outputs[solution.best_run].reshape(problem.cities, -1), "Blues", vmin=0, vmax=1)
+    image = grid(middle, solution.outputs[solution.best_run].reshape(problem.cities, -1), cmap="Blues", vmin=0, vmax=1)
     figure.colorbar(image, ax=middle, label="output", shrink=0.8)
-    for axis in (middle.xaxis, middle.yaxis):
-        axis.set_major_locator(MaxNLocator(integer=True))
     tidy(middle, "stop", "city", "Its permutation matrix" if solution.best.tour else "The outputs of the first run")
     _spread(right, solution, solution.costs, "length")
 
@@ -134,21 +133,21 @@ def _cut(solution: "Solution", problem: Any, axes: Axes) -> None:
         axes.add_collection(LineCollection(list(points[shown[chosen]]), color=colour, linewidth=width, label=label))
     axes.scatter(points[:, 0], points[:, 1], s=np.clip(600 / len(side), 3, 40), c=np.where(side, ORANGE, INK), zorder=3)
     for vertex, point in enumerate(points if len(points) <= MAX_LABELS else []):
-        axes.text(1.09 * point[0], 1.09 * point[1], str(vertex), ha="center", va="center", fontsize="x-small")
+        axes.text(1.09 * point[0], 1.09 * point[1], str(vertex + 1), ha="center", va="center", fontsize="x-small")
     axes.set(aspect="equal", xlim=(-1.2, 1.2), ylim=(-1.25, 1.1))
     axes.axis("off")
     for line in axes.legend(loc="lower center", ncols=2, frameon=False, borderpad=0).get_lines():
         line.set_linewidth(1.5)
     some = f" ({len(shown):,} of {counted(len(edges), 'edge')} drawn)" if len(shown) < len(edges) else ""
-    tidy(axes, title=f"Best cut: {solution.best.value:.7g}{some}")
+    tidy(axes, title=f"Best cut: {rounded(solution.best.value)}{some}")
 
 
 def _assignment(solution: "Solution", problem: Any, axes: Axes) -> None:
     state = solution.best.state
-    axes.stairs(state, np.arange(len(state) + 1) - 0.5, fill=True, color=BLUE)
-    axes.set_yticks([min(state.min(), 0), 1])
-    axes.xaxis.set_major_locator(MaxNLocator(integer=True))
-    tidy(axes, "variable", "state", f"Best value: {solution.best.value:.13g}")
+    axes.stairs(state, np.arange(len(state) + 1) + 0.5, fill=True, color=BLUE)
+    axes.set(yticks=[min(state.min(), 0), 1], xlim=(0.5, len(state) + 0.5))
+    axes.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
+    tidy(axes, "neuron", "state", f"Best value: {rounded(solution.best.value)}")
 
 
 def _coefficients(solution: "Solution", problem: Any, axes: Axes, row: int = 0) -> None:

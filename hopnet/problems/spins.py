@@ -16,6 +16,7 @@ from hopnet.inputs import Floats, real_array, real_vector
 from hopnet.network import MAX_MAGNITUDE, Network, check_size
 from hopnet.problems.base import LATCH, Answer, Problem, Setup, undecided, undecided_fault
 from hopnet.problems.large_entries import Energy, on_one_scale, usual_size
+from hopnet.units import rounded
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
@@ -84,11 +85,11 @@ class Assignment(Answer):
     value: float | None
 
     def __str__(self) -> str:
-        if self.state is None:
+        if self.state is None or self.value is None:
             return f"no valid answer ({self.fault})"
         marks = "-+" if self.state.min() < 0 else "01"
         written = "".join(marks[int(x > 0)] for x in self.state[:MAX_WRITTEN])
-        return f"the value {self.value:.13g}, from {written}{'...' * (len(self.state) > MAX_WRITTEN)}"
+        return f"the value {rounded(self.value)}, with the state {written}{'...' * (len(self.state) > MAX_WRITTEN)}"
 
 
 class Spins(Problem):

@@ -12,7 +12,7 @@ from hopnet.inputs import Floats, real_array, real_vector
 from hopnet.network import Network, check_size
 from hopnet.problems.base import LATCH, Problem, Setup, undecided, undecided_fault
 from hopnet.problems.spins import Assignment
-from hopnet.units import counted
+from hopnet.units import counted, rounded
 
 MAX_NUMBERS = 200
 FINEST = 1 / 30
@@ -37,7 +37,9 @@ class Subset(Assignment):
     def __str__(self) -> str:
         if self.state is None:
             return super().__str__()
-        return super().__str__() + (f", which misses the target by {self.miss:+.10g}" if self.miss else ", on target")
+        return super().__str__() + (
+            f", which misses the target by {'+' * (self.miss > 0)}{rounded(self.miss)}" if self.miss else ", on target"
+        )
 
 
 class SubsetSum(Problem):

@@ -13,7 +13,7 @@ from hopnet.problems import tsp_noisy
 from hopnet.problems.base import Answer, Problem, Setup, name_list, undecided
 from hopnet.problems.roads import could_hold_tour, forbidden_roads, forced_roads
 from hopnet.problems.tsp_presets import PRESETS
-from hopnet.units import counted
+from hopnet.units import counted, rounded
 
 MAX_CITIES = 100
 
@@ -43,7 +43,7 @@ def _distance_matrix(distances: ArrayLike) -> Floats:
 class Tour(Answer):
     """The cities in the order of their visits, from city 0, and the `length`. An invalid state has only a `fault`.
 
-    `names` holds the cities' names in the same order, if they have any.
+    `names` holds the cities' names in the same order, if they have any. As text, cities without names count from 1.
     """
 
     tour: list[int] | None
@@ -55,10 +55,10 @@ class Tour(Answer):
         return {key: value for key, value in figures.items() if key != "names" or value}
 
     def __str__(self) -> str:
-        if self.tour is None:
+        if self.tour is None or self.length is None:
             return f"no valid tour ({self.fault})"
-        stops = " -> ".join(self.names) if self.names else " ".join(map(str, self.tour))
-        return f"a tour of length {self.length:.10g}: {stops}"
+        stops = " -> ".join(self.names or [str(city + 1) for city in self.tour])
+        return f"a tour of length {rounded(self.length)}: {stops}"
 
 
 class TSP(Problem):

@@ -45,6 +45,7 @@ def memory_lines(memory: Memory) -> list[str]:
         f"{counted(count, 'pattern')} in {counted(memory.size, memory.levels + ' neuron')}, by the {memory.rule} rule: "
         f"{memory.stable.sum():,} stable",
         *_table(("pattern", "stable", "margin", "state"), rows, count),
+        "A pattern's margin is the weakest field that holds one of its neurons in place; below 0, that neuron flips.",
     ]
 
 
@@ -121,7 +122,7 @@ def samples_lines(run: Samples, trace: bool) -> list[str]:
     network, (first, last), count = run.network, run.temperatures[[0, -1]], len(run.states)
     states, energies = run.states.reshape(count, -1, network.size), run.energy.reshape(count, -1)
     heading = f"Sampled {counted(count, 'sweep')} at a temperature of {first:g}" + f" to {last:g}" * bool(first != last)
-    lines = [heading + (". The last state is one sample, and no rest." if last else ".")]
+    lines = [heading + (". The last state is a random sample, and not a fixed point." if last else ".")]
 
     def row(label: str, state: Floats, energy: str) -> tuple[str, ...]:
         return label, energy, _text(network, state), network.describe(state) if isinstance(network, Memory) else ""
@@ -156,6 +157,8 @@ def space_lines(space: StateSpace) -> list[str]:
     spurious = f", {len(space.spurious):,} of them spurious or inverted" if isinstance(network, Memory) else ""
     lines = [f"{counted(count, 'attractor')} in {over}{spurious}"]
     lines += _table(("state", "kind", "energy", "share", "weak basin", "strong basin")[exact], rows, count)
+    if space.samples is None:
+        lines.append("weak basin: the states from which some order of updates leads there; strong basin: every order.")
     if space.unsettled:
         lines.append(f"{space.unsettled:.1%} of the runs did not settle")
     if space.samples is None and network.size <= MAX_TABLED_NEURONS:
@@ -184,6 +187,6 @@ def capacity_lines(result: Capacity) -> list[str]:
         f"Random patterns recalled by {counted(result.size, 'neuron')}, "
         f"from cues with {result.noise:.0%} of their bits wrong",
         *aligned([("load", *result.recalled), *rows, ("capacity", *limits)]),
-        f"Capacity: the patterns a neuron up to which {RECALLED_SHARE:.0%} of runs end "
+        f"Capacity: the load, in patterns per neuron, up to which {RECALLED_SHARE:.0%} of runs end "
         f"with at most {WRONG_BITS:.0%} of bits wrong",
     ]

@@ -57,9 +57,10 @@ def exponent_rows(result: Dynamics) -> list[list[str]]:
         return [*cells, total, f"{own.mean_trace: .4f}", f" {own.length:,.0f}" if own.length else " (eigenvalues)"]
 
     count = min(len(found["ode"].exponents), MOST_LISTED)
-    names = [*(f"exponent {k + 1}" for k in range(count)), "sum of all", "mean trace", "averaged over"]
+    names = [*(f"Lyapunov exponent {k + 1}" for k in range(count)), "sum of all", "mean trace of the Jacobian"]
+    names.append("time constants averaged")
     rows = map(list, zip(names, *map(column, found.values()), strict=True))
-    return [["", *(f" {engine}" for engine in found)], *(row for row in rows if row[1])]
+    return [["per time constant", *(f" {engine}" for engine in found)], *(row for row in rows if row[1])]
 
 
 def equilibrium_rows(result: Dynamics) -> list[list[str]]:
@@ -121,7 +122,7 @@ def stretch_rows(result: Orbits, most: int = 2 * MOST_LISTED) -> list[list[str]]
     widest = sorted(sorted(range(len(groups)), key=lambda k: -len(groups[k][1]))[:most])
     rows = [[f"{groups[k][1][0].value:.5g}", f"{groups[k][1][-1].value:.5g}", groups[k][0]] for k in widest]
     more = [["", "", f"and {counted(len(groups) - most, 'narrower stretch')}"]] * (len(groups) > most)
-    return [[f"{result.parameter.name} from", "to", "equation"], *rows, *more]
+    return [[f"{result.parameter.name} from", "to", "the equation's motion"], *rows, *more]
 
 
 def orbit_lines(result: Orbits) -> list[str]:

@@ -12,7 +12,7 @@ from hopnet.engines.spice.margins import PhaseMargin
 from hopnet.hardware.limits import LOAD_FARADS
 from hopnet.inputs import Floats
 from hopnet.memory.store import Memory
-from hopnet.report.wording import array_lines, state_text
+from hopnet.report.wording import array_lines, equation_text, state_text
 from hopnet.schematic.drawing import input_column, neuron_blocks
 from hopnet.studies.budget import Budget
 from hopnet.studies.compare import Comparison
@@ -35,11 +35,12 @@ def budget_lines(budget: Budget) -> list[str]:
     lines = [f"The largest causes of error, each alone in the {budget.engine} engine: {largest}."]
     if budget.curve_error is not None:
         lines.append(
-            f"Against the equation with its own transfer curves, the circuit errs by {budget.curve_error:.2g}."
+            f"If the equation uses the circuit's measured sigmoid in place of the ideal one, the largest gap is "
+            f"{budget.curve_error:.2g}, against {budget.result.max_error:.2g}."
         )
     if budget.power:
         recall = "" if budget.power.joules is None else f", and takes {readable(budget.power.joules, 'J')} to settle"
-        subject = "Without its array, it" if budget.result.board.array else "It"
+        subject = "Without its array, the board" if budget.result.board.array else "The board"
         lines.append(f"{subject} draws {readable(budget.power.watts, 'W')}{recall}.")
     return lines
 
@@ -93,6 +94,7 @@ def report_html(
         states={name: state_text(end.state, network.low) for name, end in result.endings.items()},
         overview=result.plot(Figure(figsize=(10, 6.6), layout="constrained")),
         portraits=result.likeness and side_by_side(result, Figure(figsize=(10, 4.2), layout="constrained")),
+        equation=equation_text(board.chnn, result.deck.run.noisy),
         array_lines=array_lines(board),
         budget=budget,
         budget_lines=budget and budget_lines(budget),

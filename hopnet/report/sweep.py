@@ -23,6 +23,10 @@ _COLUMNS = {
     "same_end_state": "same as discrete",
     "outcome": "outcome",
 }
+_KEY = (
+    "distance: from the end to the nearest corner, a state with every output fully high or low.",
+    "energy gap: between the energy at the end and the discrete network's at that corner.",
+)
 
 
 def _cell(value: object) -> str:
@@ -40,7 +44,13 @@ def table(result: Sweep) -> list[str]:
             cells = {key: _cell(figures[key][k]) for key in _COLUMNS}
             cells["outcome"] += f" of period {figures['period'][k]:.3g}" if figures["period"][k] else ""
             rows.append([gain, engine, *cells.values(), error + " (sensitive)" * bool(error and point.sensitive)])
-    return aligned([row[:-1] for row in rows] if result.engine == "ode" else rows)
+    if result.engine == "ode":
+        return [*aligned([row[:-1] for row in rows]), *_KEY]
+    return [
+        *aligned(rows),
+        *_KEY,
+        "error: the largest gap between the circuit's outputs and the equation's, at any time.",
+    ]
 
 
 def sweep_account(result: Sweep) -> list[str]:

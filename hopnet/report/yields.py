@@ -10,14 +10,18 @@ import numpy as np
 from hopnet.designfile.design import Design
 from hopnet.hardware.catalog import PAIR_MISMATCH
 from hopnet.hardware.devices import Npn, OpAmp, Reference
+from hopnet.memory.store import Memory
 from hopnet.problems.base import ProblemNetwork
+from hopnet.report.columns import aligned
 from hopnet.report.run import stamp
+from hopnet.report.wording import scattered_part_text
 from hopnet.studies.yields.keeping import MotionTrials
 from hopnet.studies.yields.scoring import ScoringTrials
 from hopnet.studies.yields.study import Share, Yield
 from hopnet.units import counted, plural
 
 FILES = ("result.json", "boards.csv", "report.html")
+MOST_PRINTED_PARTS = 6
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,6 +44,20 @@ class YieldReport:
         return [k for k, passed in self.in_ngspice.items() if passed != self.study.results["passed"][k]]
 
     def lines(self) -> list[str]:
+        """All that the terminal says: the `sentences`, and the parts that matter most."""
+        rows = self.part_rows()[:MOST_PRINTED_PARTS]
+        heading = "The parts that matter most, and how far off they are on the worst boards (in standard deviations):"
+        return [*self.sentences(), *([heading, *aligned(rows)] if rows else [])]
+
+    def part_rows(self) -> list[tuple[str, str, str]]:
+        """Each critical part's reference, its shift on the worst boards, and what it is."""
+        board = self.study.trials.board
+        return [
+            (name, f"{abs(shift):.2g} too {'high' if shift > 0 else 'low'}", scattered_part_text(board, name))
+            for name, shift in self.critical_parts.items()
+        ]
+
+    def sentences(self) -> list[str]:
         trials, names = self.study.trials, self.study.names
         if trials.damage is not None:
             which = "every pattern" if trials.every_pattern else "its pattern"
@@ -70,13 +88,24 @@ class YieldReport:
                 f"The {spread['figure']} runs from {shown['least']} to {shown['most']}, with a median of "
                 f"{shown['median']}; nine boards in ten lie from {shown['5%']} to {shown['95%']}.{digital}"
             )
-        if self.critical_parts:
-            lines.append(f"The parts that matter most: {', '.join(list(self.critical_parts)[:6])}.")
+        lines += self._about_tighter_resistors()
         if self.in_ngspice:
             lines.append(self._second_opinion())
         if self.disagreements:
             lines.append(self._about_disagreements())
         return lines
+
+    def _about_tighter_resistors(self) -> list[str]:
+        """Say so if most of the failures remain with the best resistors, since buying those would not mend them."""
+        tightest, own = min(self.by_tolerance, default=1), self.study.trials.tolerances.resistor or 0
+        if tightest >= own:
+            return []
+        share, failing = self.by_tolerance[tightest], 1 - self.study.share.value
+        if not 1 - share.interval[1] > failing / 2 > 0:
+            return []
+        return [
+            f"Better resistors do not mend most failures: within {100 * tightest:g}% the yield is {share.value:.0%}."
+        ]
 
     def _about_disagreements(self) -> str:
         k, tried = self.disagreements[0], len(self.in_ngspice)
@@ -103,11 +132,18 @@ class YieldReport:
             return f"{plural('board', len(numbers))} {', '.join(map(str, numbers))}"
 
         marginal = [k for k in self.study.marginal_boards(len(self.in_ngspice)) if k in self.in_ngspice]
-        which = f"{boards(marginal)}, the most marginal"
+        which = f"{boards(marginal)} (the most marginal)"
         for k in self.in_ngspice.keys() - marginal:
-            which += f", and board {k}, the narrowest {'pass' if self.study.results['passed'][k] else 'failure'}"
+            which += f" and board {k} (the narrowest {'pass' if self.study.results['passed'][k] else 'failure'})"
         verdict = f"disagrees on {boards(self.disagreements)}" if self.disagreements else "agrees"
         return f"ngspice ran {which}, and {verdict}."
+
+    def _pattern_numbers(self) -> np.ndarray:
+        """The place among the stored patterns, from 1, of the one that decided each board; 0 if it is none of them."""
+        network = self.study.trials.board.network
+        stored = network.names if isinstance(network, Memory) else ()
+        numbers = np.array([stored.index(name) + 1 for name in self.study.names] or [0])
+        return numbers[self.study.results["pattern"]]
 
     def files(self) -> tuple[dict[str, Any], dict[str, str]]:
         """The figures; and the text of each of `FILES`, which hold them, each board's result and the page."""
@@ -126,7 +162,8 @@ class YieldReport:
         table = io.StringIO()
         forms = {"passed": "%d", "pattern": "%d", "margin": "%.4f", "time": "%.4g"}
         forms |= {"score": "%.6g"} if study.spread else {}
-        columns = np.column_stack([np.arange(len(study.results)), *(study.results[name] for name in forms)])
+        cells = {name: study.results[name] for name in forms} | {"pattern": self._pattern_numbers()}
+        columns = np.column_stack([np.arange(len(study.results)), *cells.values()])
         np.savetxt(table, columns, ",".join(["%d", *forms.values()]), header=",".join(["board", *forms]), comments="")
         chart = None
         if self.by_tolerance or study.spread:

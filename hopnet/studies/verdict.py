@@ -28,7 +28,6 @@ PARTING = (
     "The circuit and the equation went different ways. Noise carries runs over the ridges between basins, where a "
     "small error of the parts can do that. To judge the board, run it without noise."
 )
-FIXED_PART = "The discrete network and the energy leave out the varying part of each synapse with a state."
 MORE = "hopnet dynamics gives all the exponents, with their uncertainty."
 _WORDS = {True: "Succeeded", False: "Failed", None: "Inconclusive"}
 
@@ -112,12 +111,11 @@ def judge(result: "Comparison") -> Verdict:
 
 
 def _left_out(result: "Comparison") -> list[str]:
-    """What the board's design has, and this run or a part of its result does not."""
+    """What the board's design has, and this run does not."""
     run, left_out = result.deck.run, result.board.network.left_out
     lacks = {"input signals": "inputs" in left_out and not run.inputs, "noise": "noise" in left_out and not run.noisy}
     lost = " and ".join(name for name, lacking in lacks.items() if lacking)
-    notes = [f"This run is without the {lost} of the board's design; the design's .compare() has all."] * bool(lost)
-    return notes + [FIXED_PART] * bool(result.board.chnn.products)
+    return [f"This run is without the {lost} of the board's design; the design's .compare() has all."] * bool(lost)
 
 
 def equation_fails(result: "Comparison") -> bool:

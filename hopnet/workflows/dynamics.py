@@ -68,9 +68,11 @@ def save_dynamics(
         "exponents.pdf": _pdf(lambda figure: views.exponents(result, figure.subplots())),
         **told.motion_tables(result, views.DRAWN_SAMPLES),
     }
-    caption = "The motion after its approach. A cross marks an unstable equilibrium, and a dot a stable one."
+    caption = (
+        "The lasting motion, with the start left out. A cross marks an unstable equilibrium, and a dot a stable one."
+    )
     tables = {
-        "Lyapunov exponents, for a time constant": told.exponent_rows(result),
+        "Lyapunov exponents": told.exponent_rows(result),
         "Equilibria": told.equilibrium_rows(result),
     }
     return _save("dynamics", result, folder, design, force, files, told.motion_lines(result), caption, tables)
@@ -108,7 +110,8 @@ def save_orbits(
     design = (design or design_of(board, u0=result.u0[0], inputs=result.inputs)).resolved(board)
     files: dict[str, str | bytes] = {"orbits.pdf": _pdf(result.plot, PAGE_INCHES, 5.0), **told.orbit_tables(result)}
     caption = (
-        "One neuron's local maxima after the approach, or its potential at rest; and the largest Lyapunov exponent."
+        "Above: the peaks of one neuron's potential in the lasting motion, or its value at rest. Below: the largest "
+        "Lyapunov exponent, which is positive for chaos, zero for a cycle and negative at rest."
     )
     tables = {"Kinds of motion, from the first start": told.stretch_rows(result, 100)}
     return _save("orbits", result, folder, design, force, files, told.orbit_lines(result), caption, tables)
@@ -141,7 +144,16 @@ def _save(
     figures = stamp(design) | result.to_dict() | {"notes": notes}
     overview = result.plot(Figure((11, 7.6), layout="constrained"))
     shown = {"lines": lines, "caption": caption, "tables": tables, "notes": notes, "files": sorted(files)}
-    html = page("dynamics.html", command=command, design=design, overview=overview, version=figures["hopnet"], **shown)
+    board = design.board if result.has_circuit else None
+    html = page(
+        "dynamics.html",
+        board=board,
+        command=command,
+        design=design,
+        overview=overview,
+        version=figures["hopnet"],
+        **shown,
+    )
     write_folder(
         Path(folder),
         design,

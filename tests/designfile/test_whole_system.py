@@ -90,10 +90,6 @@ def test_a_board_that_runs_without_its_designs_signals_says_so(folder, kind, wor
     assert "without" not in " ".join(design.compare(engine="fast").verdict.notes)
 
 
-def test_a_run_says_which_results_leave_out_a_synapses_state(folder):
-    assert "leave out the varying part" in " ".join(loaded(folder, "stateful").compare(engine="fast").verdict.notes)
-
-
 @pytest.mark.parametrize("name", ["recall", "states"])
 def test_the_discrete_commands_refuse_inputs(command, folder, name):
     loaded(folder, "inputs")

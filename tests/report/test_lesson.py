@@ -1,49 +1,18 @@
 import re
-import shutil
 from pathlib import Path
 
 import numpy as np
 import pytest
-from playwright.sync_api import sync_playwright
 
 import hopnet
 from hopnet.plots.lesson import VIEWS
 from hopnet.units import quantity
 from hopnet.workflows.gain import REAL_BOARD
 from tests import oracle
-from tests.conftest import need
 
-QUIET = [
-    "--disable-gpu",
-    "--disable-quic",
-    "--no-first-run",
-    "--disable-background-networking",
-    "--disable-component-update",
-    "--disable-sync",
-]
 SCREENS = [{"width": 1280, "height": 720}, {"width": 375, "height": 740}]
 FAULTS = Path(__file__).with_name("layout_faults.js").read_text()
 NASTY = '</template></script><script>console.error(1)</script>"$x^$ {{ 7*7 }}'
-
-
-@pytest.fixture
-def browse():
-    """Opens a page, and fails the test on any console message, script error or request for something else."""
-    need(shutil.which("chromium"), "chromium is not installed")
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=QUIET)
-        page, trouble = browser.new_page(viewport={"width": 1280, "height": 720}), []
-
-        def visit(path):
-            page.on("console", lambda message: trouble.append(message.text))
-            page.on("pageerror", trouble.append)
-            page.on("request", lambda request: request.url == path.as_uri() or trouble.append(request.url))
-            page.goto(path.as_uri())
-            return page
-
-        yield visit
-        browser.close()
-    assert trouble == []
 
 
 @pytest.fixture(scope="module")

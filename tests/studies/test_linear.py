@@ -176,7 +176,7 @@ def test_what_has_no_answer_is_refused(call, message):
 
 def test_the_commands_and_the_plots(command, folder):
     answer = command("ac", "two-neurons", "--at=0,0", "--neuron=2", "--hertz=1:1k", "--json").json
-    assert (answer["equilibrium"]["kind"], answer["neuron"], len(answer["hertz"])) == ("saddle", 1, 61)
+    assert (answer["equilibrium"]["kind"], answer["neuron"], len(answer["hertz"])) == ("saddle", 2, 61)
     assert np.array(answer["poles"]["spice"]) == pytest.approx(np.array([[0.4, 0], [-2.4, 0]]), abs=1e-3)
     assert "V rms" in command("noise", "two-neurons", "--plot=noise.svg").out
     assert "Noise of neuron 1" in (folder / "noise.svg").read_text()

@@ -132,3 +132,10 @@ def test_raw_files_go_both_ways(command, folder):
     assert (answer["neuron"], len(answer["channels"])) == (None, 16)
     assert max(channel["max_error"] for channel in answer["channels"]) < 0.01
     assert [each["seconds"] for each in answer["releases"]] == pytest.approx([1e-4] * 2, abs=2e-6)
+
+
+def test_a_sparse_capture_is_shown_with_no_motion_that_it_lacks():
+    stuck = hopnet.Capture("synthetic", np.arange(-2, 9) * BOARD.options.tau, np.full((11, 1), 3.0), ("v2",))
+    (channel,) = hopnet.overlay(BOARD, stuck, CUE, release=0, engine="fast").channels
+    volts = BOARD.scale.output_volts(channel.measured)
+    assert (np.nanmin(volts), np.nanmax(volts)) == pytest.approx((3, 3))

@@ -188,7 +188,7 @@ def test_a_board_counts_against_every_pattern_that_it_fails():
 def test_the_boards_called_most_marginal_are_so(command, folder, damage):
     said = command("yield", "letters", f"--damage={damage}", "--boards=200", "--no-curves", "-o", "out")
     _, passed, _, margins, _ = np.loadtxt(folder / "out/boards.csv", delimiter=",", skiprows=1).T
-    named = [int(k) for k in re.search(r"boards ([\d, ]+), the most marginal", said.out)[1].split(",")]
+    named = [int(k) for k in re.search(r"boards ([\d, ]+) \(the most marginal", said.out)[1].split(",")]
     assert len(named) >= 3
     assert np.array_equal(np.abs(margins[named]), np.sort(np.abs(margins))[: len(named)])
     confirmed = json.loads((folder / "out/result.json").read_text())["ngspice"]["boards"]

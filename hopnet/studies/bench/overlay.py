@@ -215,15 +215,17 @@ def overlay(
         traces += some
         releases.append(Release(capture.name, capture.channels, seconds, how))
     last = max(int(np.flatnonzero(np.isfinite(each.gap))[-1]) for each in traces) + 1
-    found = _judged(result, time[:last], [each._replace(gap=each.gap[:last]) for each in traces], within)
+    traces = [each._replace(values=each.values[:last], gap=each.gap[:last]) for each in traces]
+    found = _judged(result, time[:last], traces, within)
     return Overlay(result, time[:last], tuple(found), tuple(releases))
 
 
 class _Trace(NamedTuple):
-    """A channel's `gap` from the simulation on the overlay's times, the `noise` of that, and the error of its clock."""
+    """A channel's `values` and `gap` from the simulation on the overlay's times, its `noise` and its clock's error."""
 
     capture: str
     net: str
+    values: Floats
     gap: Floats
     noise: float
     jitter: float
@@ -267,8 +269,12 @@ def _traces(result: Comparison, capture: Capture, release: float | None, time: F
     gaps, found = traces[inside] - at(moments[inside], run.time, simulated), []
     covered = (time > centres[0] - BIN / 2) & (time < centres[-1] + BIN / 2)
     for k, net in enumerate(nets):
-        gap = np.where(covered, np.interp(time, centres, np.bincount(members, gaps[:, k]) / counts), np.nan)
-        found.append(_Trace(capture.name, net, gap, float(noise[k] / np.sqrt(np.median(counts))), jitter))
+        # Between sparse samples, the simulation plus the gap would show motion that the capture does not have.
+        values, gap = (
+            np.where(covered, np.interp(time, centres, np.bincount(members, each) / counts), np.nan)
+            for each in (traces[inside, k], gaps[:, k])
+        )
+        found.append(_Trace(capture.name, net, values, gap, float(noise[k] / np.sqrt(np.median(counts))), jitter))
     return release, found
 
 
@@ -308,7 +314,7 @@ def _judged(result: Comparison, time: Floats, traces: list[_Trace], within: floa
         beyond = np.flatnonzero(np.maximum(excess, outside) > 1)
         departure = round(float(time[beyond[0]]), 6) if beyond.size else None
         error = float(np.nanmax(np.abs(each.gap)))
-        yield Channel(each.capture, each.net, measured, expected, low, high, excess, error, departure)
+        yield Channel(each.capture, each.net, each.values, expected, low, high, excess, error, departure)
 
 
 def _excess(time: Floats, trace: _Trace, measured: Floats, band: tuple[Floats, Floats], floor: float) -> Floats:

@@ -161,7 +161,7 @@ class Orbits:
         circuit = next(({"engine": engine} | figures(engine) for engine in self.points if engine != "ode"), None)
         return {
             "vary": self.parameter.name,
-            "neuron": self.neuron,
+            "neuron": self.neuron + 1,
             "u0": self.u0.tolist(),
             **figures("ode"),
             "coexisting": self.coexisting.tolist(),

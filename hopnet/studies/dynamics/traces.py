@@ -199,14 +199,16 @@ class Likeness:
         together = "throughout" if self.together is None else f"for {counted(self.together, 'time constant', '.3g')}"
         ours, theirs = self.mean_periods
         periods = (
-            f" Peaks come every {counted(ours, 'time constant', '.3g')}, against {theirs:.3g}."
+            f" Peaks come every {counted(ours, 'time constant', '.3g')} in the circuit, "
+            f"and {theirs:.3g} in the equation."
             if ours and theirs
             else ""
         )
         return [
-            f"Circuit and equation stay together {together}.",
-            f"Their extents differ by up to {self.extent_gap:.1%}, and their distributions by up to "
-            f"{self.distribution_gap:.1%} of an extent.{periods}",
+            "The circuit's traces stay on the equation's "
+            f"{together}{', and then drift off' * (self.together is not None)}.",
+            f"Each potential's extent, from its least to its greatest value, is within {self.extent_gap:.1%} of the "
+            f"equation's, and its distribution within {self.distribution_gap:.1%} of that extent.{periods}",
             *["The circuit is on the mirror image of the equation's attractor, and is compared as such."]
             * self.mirrored,
         ]

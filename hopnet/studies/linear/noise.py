@@ -90,7 +90,7 @@ class Noise:
         """The figures as plain data."""
         return {
             "equilibrium": self.point.to_dict(),
-            "neuron": self.neuron,
+            "neuron": self.neuron + 1,
             "hertz": self.hertz.tolist(),
             "density": {name: each.tolist() for name, each in self.density.items()},
             "floor": {name: each.tolist() for name, each in self.floor.items()},

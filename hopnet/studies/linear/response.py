@@ -105,7 +105,7 @@ class SmallSignal:
 
         return {
             "equilibrium": self.point.to_dict(),
-            "neuron": self.neuron,
+            "neuron": self.neuron + 1,
             "tau": self.point.deck.board.options.tau,
             "hertz": self.hertz.tolist(),
             "response": pairs(self.response, self.ideal_response),

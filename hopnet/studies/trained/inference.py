@@ -200,7 +200,7 @@ class Confirmation(NamedTuple):
         verdict = f"gives another class to {plural('sample', len(self.disagreements))} {others}" if others else "agrees"
         return (
             f"ngspice ran {counted(len(self.samples), 'sample')} again, and {verdict}; "
-            f"its outputs are within {self.gap:.2g}."
+            f"its outputs are within {self.gap:.2g} of the fast engine's."
         )
 
 

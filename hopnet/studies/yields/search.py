@@ -49,8 +49,8 @@ class Candidate:
     def __str__(self) -> str:
         kind = "" if self.synapses == "matrix" else f", {self.synapses}"
         return (
-            f"{self.rule}{kind}, {counted(self.resistors, 'weight resistor')} of {self.tolerance:.1%} ({self.series}), "
-            f"gain {self.gain:g}"
+            f"the storage rule {self.rule}{kind}; {counted(self.resistors, 'weight resistor')} within "
+            f"{100 * self.tolerance:g}% ({self.series}); gain {self.gain:g}"
         )
 
 
