@@ -1,6 +1,7 @@
 """Two neurons of a network in a plane: their energy and flow, and the basins of their starts."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -54,7 +55,10 @@ def landscape(chnn: CHNN, neurons: list[int], held: Floats) -> Landscape:
 
     def copies(count: int) -> CHNN:
         joined = Network(np.kron(np.eye(count), weights), np.tile(thresholds, count), levels=network.levels)
-        return CHNN(joined, chnn.gain, chnn.activation)
+        factors: dict[str, Any] = {
+            name: np.tile(np.take(each, neurons), count) for name, each in chnn.own_factors.items()
+        }
+        return CHNN(joined, chnn.gain, chnn.activation, **factors)
 
     def grid(shares: Floats) -> Floats:
         return np.stack(np.meshgrid(*[network.middle + network.half_span * shares] * len(neurons)), axis=-1)
@@ -87,7 +91,7 @@ def landscape(chnn: CHNN, neurons: list[int], held: Floats) -> Landscape:
 
 def basin_map(chnn: CHNN, neurons: list[int], u0: Floats) -> BasinMap:
     """Where the whole network ends as `neurons` start across a grid of potentials, and all others start at `u0`."""
-    extent = max(chnn.network.max_field, 1.2 * np.abs(u0[neurons]).max())
+    extent = max(chnn.ranges.max(), 1.2 * np.abs(u0[neurons]).max())
     x, y = (extent * ((2 * np.arange(count) + 1) / count - 1) for count in CELLS)
     y = y if len(neurons) == 2 else y[[0, -1]]
     starts = np.tile(u0, (x.size * y.size, 1))

@@ -116,11 +116,9 @@ def _classified(family: Family, point: Equilibrium, value: float, span: float) -
 
     # At a fold the parameter pushes the state along the null vector. Otherwise two branches cross.
     nudge, reach = 1e-6 * span, 0.01 * rights[-1] / np.abs(chnn.each_steepness * rights[-1]).max()
-    push = (family(value + nudge).velocity(u) - chnn.velocity(u)) / nudge
-    pushed = np.linalg.norm(family(value + nudge).velocity(u + 100 * reach) - chnn.velocity(u + 100 * reach)) / abs(
-        nudge
-    )
-    if along_the_null_vector(push, float(pushed)):
+    nudged = family(value + nudge)
+    push, push_aside = ((nudged.velocity(at) - chnn.velocity(at)) / nudge for at in (u, u + 100 * reach))
+    if along_the_null_vector(push, float(np.linalg.norm(push_aside))):
         return SpecialPoint("fold", value, point)
     bend = (chnn.velocity(u + reach) + chnn.velocity(u - reach) - 2 * chnn.velocity(u)) / 0.01**2
     bent = along_the_null_vector(bend, 10 * float(np.linalg.norm(100 * reach * chnn.leaks / chnn.capacitances)))

@@ -105,9 +105,8 @@ class Assembly:
             if isinstance(device, Resistor) and not any(series.holds(device.ohms) for series in sold)
         ]
         names = ", ".join(odd[:3]) + ", ..." * (len(odd) > 3)
-        return [f"No standard series has the value of {names}. Choose a stock one, and run the board again."] * bool(
-            odd
-        )
+        note = f"No standard series has the value of {names}. Choose a stock one, and run the board again."
+        return [note] if odd else []
 
     @cached_property
     def capacitor_volts(self) -> float:

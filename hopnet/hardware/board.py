@@ -221,7 +221,7 @@ class Board:
         weights = given.weights * np.where(given.weights < 0, inverter.gain(self.values), 1.0)
         weights = weights if given.direct is None else weights + given.direct
         positive, negative = common.nominal_references(self.values)
-        weights = weights * self.field_per_amp[:, None] * self.output_volts
+        weights = weights * self.field_per_amp[:, None] * self.swing_volts
         thresholds = -given.thresholds * self.field_per_amp * np.where(given.thresholds > 0, positive, -negative)
         return Network(weights + 0.0, thresholds + 0.0).with_levels(network.levels)
 
@@ -266,7 +266,7 @@ class Board:
         return self.topology.SIGN * self.chnn.leaks / self.node.leak[0] / self.scale.volts_per_unit
 
     @property
-    def output_volts(self) -> float:
+    def swing_volts(self) -> float:
         """The volts from the middle of an output's range to either level."""
         return self.scale.swing * self.network.half_span
 

@@ -52,7 +52,7 @@ def _supply(board: Board) -> Iterator[Finding]:
     opamp, switch, volts = board.headroom.opamp, board.values.device("S#A", Switch), board.supplies
     total = volts["VCC"] - volts.get("VEE", 0.0)
     follows_rails = "U#C" in board.sigmoid.SATURATING
-    needed = max(board.output_volts * (not follows_rails), board.reference_volts)
+    needed = max(board.swing_volts * (not follows_rails), board.reference_volts)
     if not opamp.min_supply <= total <= opamp.max_supply:
         problem = f"it takes {opamp.min_supply:g} to {opamp.max_supply:g} V in all, and the supply is {total:g} V."
         yield finding("supply", board.reference_of("U#A"), problem)
@@ -89,7 +89,7 @@ def _ranges(board: Board) -> Iterator[Finding]:
 def _relay_volts(board: Board) -> Iterator[tuple[str, float, float]]:
     """Each of the synapses' own amplifiers, with the most volts that the outputs can ask of it, and its load."""
     if relays := board.conductances.relays:
-        volts = np.abs(relays.transfer).sum(axis=1) * board.output_volts
+        volts = np.abs(relays.transfer).sum(axis=1) * board.swing_volts
         yield from zip(relays.roles, volts.tolist(), relays.loads[0].tolist(), strict=True)
 
 
@@ -101,7 +101,7 @@ def _overlaps(board: Board) -> Iterator[Finding]:
 
 
 def _output_current(board: Board) -> Iterator[Finding]:
-    given, swing = board.conductances, board.output_volts
+    given, swing = board.conductances, board.swing_volts
     drivers: dict[str, tuple[float, Floats | float]] = {
         **{role: (volts, load) for role, volts, load in _relay_volts(board)},
         "U#C": (swing, given.output_load),

@@ -90,7 +90,10 @@ def design(network: Network | CHNN | Estimator | ArrayLike, **options: Any) -> B
         )
     if not activation.bounded:
         raise InputError("no board is linear without limit; choose linear-clip, or run the equation alone with a sweep")
-    gain = given["gain"] or (isinstance(network, Memory) and holding_gain(network, activation)) or DEFAULT_GAIN
+    gain = given["gain"]
+    if gain is None and isinstance(network, Memory):
+        gain = holding_gain(network, activation, DEFAULT_GAIN, given["leaks"], given["gain_factors"])
+    gain = gain or DEFAULT_GAIN
     chosen: dict[str, Any] = {"gain": gain, "activation": activation, "tau": given["tau"] or DEFAULT_TAU}
     chosen["supply"] = find_supply(given["supply"], given["opamp"])
     if given["input_weights"] is not None:

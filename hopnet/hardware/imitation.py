@@ -30,7 +30,7 @@ def curve_gap(board: Board) -> float:
     potentials = _SHARES * scale.max_potential
     limiter, volts = board.sigmoid.equations(board.values, 0.0), potentials * scale.volts_per_unit
     # The odd part leaves out the offsets, which have a check of their own.
-    outputs = (limiter.at_rest(volts) - limiter.at_rest(-volts)) / (2 * board.output_volts)
+    outputs = (limiter.at_rest(volts) - limiter.at_rest(-volts)) / (2 * board.swing_volts)
     return float(np.abs(outputs - options.activation.value(board.chnn.each_steepness * potentials)).max())
 
 
@@ -53,7 +53,7 @@ def _own_sigmoid(board: Board, module: Module) -> Iterator[Finding]:
     if (share := np.abs(moved / board.chnn.each_steepness / board.chnn.cue_levels).max()) > SIGNAL_SHARE:
         problem = f"its curve is so narrow that the op-amps' offsets shift it by {share:.0%} of the cue."
         yield advised("own sigmoid", reference, problem, "Widen its curve, or choose an op-amp with less offset.")
-    outputs = limiter.at_rest(volts) / board.output_volts
+    outputs = limiter.at_rest(volts) / board.swing_volts
     if (gap := np.abs(outputs - options.activation.value(board.chnn.each_steepness * potentials)).max()) > CLOSE:
         problem = f"on this board its curve lies up to {gap:.2g} from {options.activation}, which the equation has."
         advice = "Leave out --activation, so that the equation has the measured curve."

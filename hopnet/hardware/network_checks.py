@@ -88,7 +88,8 @@ def gain_findings(board: Board) -> Iterator[Finding]:
     memory, options = board.network, board.options
     if not isinstance(memory, Memory):
         return
-    names, outputs = least_outputs(memory, options.gain, options.activation)
-    if (outputs < UNDECIDED_BAND).any() and (gain := holding_gain(memory, options.activation, options.gain)):
+    factors = options.leaks, options.gain_factors
+    names, outputs = least_outputs(memory, options.gain, options.activation, *factors)
+    if (outputs < UNDECIDED_BAND).any() and (gain := holding_gain(memory, options.activation, options.gain, *factors)):
         problem = f"at a gain of {options.gain:g} even the ideal equation leaves it, when cued with the pattern itself."
         yield finding("low gain", f"pattern {names[int(outputs.argmin())]}", problem, gain=gain)

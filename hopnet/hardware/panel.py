@@ -78,7 +78,7 @@ def _lamp(board: Board) -> Iterator[Part]:
     """One neuron's LED and its driver. The divider brings the transistor to its knee at the signal ground."""
     nets, (low, high) = board.supply_nets, board.headroom.rails
     knee = _knee(board)
-    upper = FULLY_LIT * board.output_volts * GENERAL_NPN.current_gain / LED_AMPS
+    upper = FULLY_LIT * board.swing_volts * GENERAL_NPN.current_gain / LED_AMPS
     series, precise = Series(PRECISE_SERIES), SERIES_TOLERANCE[board.options.series] > PRECISE_TOLERANCE
     upper, lower = series.with_ratio(upper, knee / (-low - knee))
     feed = series.nearest((high - low - LIT_VOLTS) / LED_AMPS)

@@ -120,12 +120,12 @@ def supply_amps(board: Board) -> float:
     """About the most that a rail delivers: each amplifier's own current, each LED's, and each weight's in full."""
     idle = sum(_idle_amps(part.device) for part in board.listed_parts if isinstance(part.device, OpAmp))
     idle += sum(panel.lit_amps(board).values())
-    return idle + float(board.conductances.bus_load.sum()) * board.output_volts
+    return idle + float(board.conductances.bus_load.sum()) * board.swing_volts
 
 
 def _heat(board: Board) -> Iterator[Finding]:
     volts, celsius = steady_volts(board), board.options.temperature
-    swing = board.output_volts
+    swing = board.swing_volts
     fixed = (part for part in (*board.shared, *board.support.values()) if volts.keys() >= set(part.nets))
     across = [(part, volts[part.nets[0]] - volts[part.nets[1]]) for part in fixed]
     across += [(part, amps * _ohms(part)) for part, amps in panel.lit_amps(board).items()]

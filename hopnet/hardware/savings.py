@@ -16,7 +16,7 @@ OVERLAP_PARTS = 5
 def savings(board: Board) -> tuple[str, ...]:
     """A note that factored synapses would halve the board's parts, if they would."""
     network = board.network
-    if board.options.ideal or board.options.synapses != "matrix":
+    if board.options.ideal or board.options.synapses != "matrix" or board.options.products:
         return ()
     # An op-amp is a quarter of a package, and as much of its capacitors.
     inverters = sum(0.75 if part.section else 1 for part in board.listed_parts if part.block == Block.INVERTER)

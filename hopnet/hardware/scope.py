@@ -49,7 +49,7 @@ def _overdriven(board: Board) -> Iterator[Fault]:
     """A neuron whose edited inputs throw it across its sigmoid within a few lags, where one pole is too few."""
     given, scale = board.conductances, board.scale
     weights = given.weights if given.direct is None else given.weights + given.direct
-    amps = np.abs(weights).sum(axis=-1) * board.output_volts
+    amps = np.abs(weights).sum(axis=-1) * board.swing_volts
     amps = amps + np.abs(given.thresholds) * board.reference_volts
     potentials = np.ravel(amps) * scale.node_ohms / scale.volts_per_unit
     if (beyond := potentials > 2 * scale.max_potential).any():

@@ -57,7 +57,7 @@ def rings(board: Board, lags: dict[str, float]) -> bool:
 
 
 def slew_seconds(board: Board) -> float:
-    return board.output_volts / board.headroom.opamp.slew_rate
+    return board.swing_volts / board.headroom.opamp.slew_rate
 
 
 def safe_tau(board: Board) -> float:

@@ -129,3 +129,13 @@ def test_a_gain_too_low_for_the_patterns_is_found_and_is_never_the_default():
 @pytest.mark.parametrize(("supply", "switch"), [(5, "74HC4053"), ("+-5", "74HC4053"), (9, "CD4053B"), (12, "DG403")])
 def test_the_switch_is_within_its_rating(supply, switch):
     assert hopnet.design(MEMORY, opamp="LM324", supply=supply, sigmoid="diode").part("S1A").device.name == switch
+
+
+@pytest.mark.parametrize("factors", [{"leaks": 8}, {"gain_factors": 0.125}], ids=str)
+def test_a_memorys_gain_allows_for_its_neurons_own_leaks_and_gains(factors):
+    pattern = [1, 1, -1, -1, 1, -1]
+    memory = hopnet.store([pattern])
+    (finding,) = hopnet.design(memory, gain=4, **factors).findings
+    chosen = hopnet.design(memory, **factors)
+    assert (finding.check, finding.remedy) == ("low gain", {"gain": chosen.options.gain})
+    assert (hopnet.simulate(chosen, pattern, engine="ode").final * pattern).min() > 0.5

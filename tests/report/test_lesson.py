@@ -239,6 +239,17 @@ def test_the_slice_through_a_larger_network_has_its_energy_and_its_resting_state
     assert land.energy[50, 40] - land.energy[25, 10] == pytest.approx(energy[1] - energy[0])
 
 
+def test_the_landscape_has_each_neurons_own_leak_and_gain():
+    network, leaks, gains = hopnet.Network([[0, 1], [1, 0]]), np.array([1.0, 2.5]), np.array([1.0, 0.5])
+    frame = hopnet.teach(network, [1, 3], start=[1, 1], engine="ode", leaks=leaks, gain_factors=gains).frame(3)
+    v = np.ones(2)
+    for _ in range(200):
+        v = np.tanh(3 * gains * v[::-1] / leaks)
+    assert max(point.outputs.tolist() for point in frame.landscape.equilibria) == pytest.approx(v, abs=1e-6)
+    for path in frame.landscape.paths:
+        assert np.abs(path[-1]) == pytest.approx(v, abs=0.15)
+
+
 @pytest.mark.parametrize(("kind", "start"), [("svg", b"<?xml"), ("pdf", b"%PDF"), ("png", b"\x89PNG")])
 def test_views_are_saved_for_slides(command, folder, kind, start):
     arguments = ["--gains", "1,2", "--gain", "2", "--engine", "ode", "--views", "landscape"]

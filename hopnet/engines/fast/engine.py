@@ -89,7 +89,7 @@ class Batch:
         scale, tau, sign, size = board.scale, board.options.tau, board.topology.SIGN, board.network.size
         count = len(values.celsius)
         self._ground = np.atleast_2d(values.ground - scale.ground)[:, None]
-        self._swing = board.output_volts
+        self._swing = board.swing_volts
         matrices, relays = given.weights, given.relays
         if relays:
             matrices = np.concatenate([matrices, relays.inputs, relays.spread], axis=-2)

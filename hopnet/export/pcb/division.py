@@ -68,7 +68,7 @@ def net_classes(board: Board, layers: int) -> NetClasses:
     driven = {part.nets[-1] for part in parts if isinstance(part.device, OpAmp)}
     references = {net for net in driven if net.startswith(("refp", "refn"))}
     wide = {GROUND, supply.ground, *supply.rails, *INLETS.values(), *references}
-    sensitive = {*board.nets("bus"), *board.nets("weak")}
+    sensitive = {*board.nets("bus"), *board.nets("weak"), *board.synapses.wires()}
     for part in parts:
         if isinstance(part.device, OpAmp):
             sensitive.update(part.nets[:2])

@@ -132,7 +132,7 @@ class _Planner:
         self.board, self.run, self.engine = board, run, engine
         self.model, size = with_built_in_models(board), board.network.size
         self.spread = Spread(self.model, int(np.clip(40_000 // size, FEWEST_BOARDS, MOST_BOARDS)))
-        self.swing = board.output_volts
+        self.swing = board.swing_volts
         rails = (1 + SUPPLY_ERROR + METER_ERROR) * np.array([0.0, *board.supplies.values()])
         self.rails = float(rails.min()), float(rails.max())
         self.nets = np.array(_nets(board))

@@ -83,7 +83,7 @@ class Coverage:
         """
         effects = self._effects[state, U] - self._effects[earlier, U]
         if deviations is None:
-            share = np.median(self.deviations[:, V]) / self.board.output_volts
+            share = np.median(self.deviations[:, V]) / self.board.swing_volts
             change = self.volts[state, U] - self.volts[earlier, U]
             deviations = 0.7 * share * np.sqrt(np.square(change) + np.square(effects).sum(axis=1))
         return _chances(LOST * effects, deviations)

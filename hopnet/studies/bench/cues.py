@@ -69,7 +69,7 @@ def disagreement(board: Board, rests: Rests) -> Floats:
 
     That is infinite if more than a few boards keep moving. Those few may only be creeping along a line of equilibria.
     """
-    outputs = rests.volts[:, :, V] / (SAME_STATE * board.output_volts)
+    outputs = rests.volts[:, :, V] / (SAME_STATE * board.swing_volts)
     gaps = np.abs(outputs - np.median(outputs, axis=0)).max(axis=(0, 2))
     moving = 1 - rests.settled.mean(axis=0)
     return np.where(moving > 0.01, np.inf, gaps + (moving > 0))
@@ -106,7 +106,7 @@ def steady_cues(board: Board, run: Run) -> Choice:
     order = np.argsort(doubt, kind="stable")
     order = order[screened.settled.mean(axis=0)[order] > 0.5][:4]
     if (doubt <= 1).any():
-        order, swing = np.flatnonzero(doubt <= 1), board.output_volts
+        order, swing = np.flatnonzero(doubt <= 1), board.swing_volts
         order = order[_first_of_each(middles[order, V] / swing, np.ones(len(order), bool))]
     deviations = screened.volts.std(axis=0) / SCREENED_EXCESS
     return Choice([cues[k] for k in order], middles[order], deviations[order], moving)
