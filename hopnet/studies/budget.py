@@ -119,7 +119,8 @@ def budget(result: Comparison, *, engine: str | None = None, timeout: float = DE
     result : Comparison
         From `compare`, on a board of real parts or with a memristor array.
     engine : {"spice", "fast"}, optional
-        For the causes' runs. By default ngspice, if the circuit ran there and has at most 32 neurons.
+        For the causes' runs. By default ngspice, if the circuit ran there and has at most 32 neurons, or has a part
+        that only ngspice can run.
     timeout : float
         The seconds after which each run of ngspice is stopped.
 
@@ -170,7 +171,7 @@ def budget(result: Comparison, *, engine: str | None = None, timeout: float = DE
 
 def causes_engine(board: Board, engine: str) -> str:
     """The engine that runs the causes by default, for a board that ran in `engine`."""
-    return engine if board.network.size <= MAX_SPICE_BUDGET else "fast"
+    return engine if board.network.size <= MAX_SPICE_BUDGET or board.beyond_equations else "fast"
 
 
 def _measurements(

@@ -11,6 +11,7 @@ from hopnet.errors import InputError, SpiceError
 from hopnet.hardware.board import Board
 from hopnet.hardware.design import redesign
 from hopnet.hardware.findings import Remedy, as_options, with_opamp
+from hopnet.hardware.scope import unmodelled
 from hopnet.studies.budget import OFFSET, ROUNDING, SHAPE, SPEED, SWITCHES, Budget
 from hopnet.studies.compare import Comparison
 from hopnet.studies.verdict import equation_fails
@@ -45,7 +46,8 @@ def advice(result: Comparison, budget: Budget | None = None) -> Advice | None:
     if board.has_makers_model:
         return Advice("Run it without --opamp-model: if that succeeds, the maker's model is the cause.")
     cause = f"The largest cause of error is {next(iter(budget.causes))}. " if budget else ""
-    if board.network.size > MAX_TRIED_NEURONS or result.deck.run.noisy or result.verdict.job == "match":
+    beyond_fast = any(unmodelled(board))
+    if beyond_fast or board.network.size > MAX_TRIED_NEURONS or result.deck.run.noisy or result.verdict.job == "match":
         return Advice(cause + CHECK_IDEAL)
     hopeful = (remedy for remedy in _candidates(board, budget) if _succeeds(result, remedy, "fast"))
     for remedy in islice(hopeful, MAX_CONFIRMATIONS):

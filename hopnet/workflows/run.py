@@ -1,7 +1,6 @@
 """The folder that `hopnet run` writes."""
 
 import json
-from contextlib import suppress
 from dataclasses import asdict, replace
 from importlib import import_module
 from pathlib import Path
@@ -13,7 +12,7 @@ from hopnet.engines.simulate import engine_for
 from hopnet.engines.spice.margins import PhaseMargin, phase_margins
 from hopnet.engines.spice.pool import keeping_pace, meanwhile
 from hopnet.engines.spice.raw import raw_text
-from hopnet.errors import InputError, SpiceError
+from hopnet.errors import SpiceError
 from hopnet.hardware.board import Board
 from hopnet.hardware.savings import savings
 from hopnet.inputs import instance
@@ -44,7 +43,8 @@ def run_design(
     """A design's comparison and its error budget. By default there is a budget if the board comes to rest."""
     board = design.board
     flawed = bool(board.array) or not board.options.ideal
-    likely = flawed and (board.network.symmetric if with_budget is None else with_budget)
+    restful = board.network.symmetric and not (design.noise or design.inputs or board.chnn.products)
+    likely = flawed and (restful if with_budget is None else with_budget)
     with meanwhile(lambda: _load_ahead(board, likely)):
         metered = likely and engine == "spice" and not board.options.ideal
         result = design.compare(engine=engine, timeout=timeout, metered=metered)
@@ -55,9 +55,8 @@ def run_design(
 def _load_ahead(board: Board, for_budget: bool) -> None:
     for module in SLOW_IMPORTS:
         import_module(module)
-    if for_budget and causes_engine(board, "spice") == "fast":
-        with suppress(InputError):  # a board that the fast engine refuses only misses this head start
-            engine_for(board, "fast").waveforms(Run.of(board.chnn, duration=0.01))
+    if for_budget and causes_engine(board, "spice") == "fast" and not board.has_makers_model:
+        engine_for(board, "fast").waveforms(Run.of(board.chnn, duration=0.01))
 
 
 def save_run(

@@ -127,3 +127,9 @@ def test_it_is_pinned_by_its_checksum(command, folder, monkeypatch):
     changed = hopnet.load("out/design.toml")
     assert "the sigmoid's model changed" in changed.notes[0]
     assert changed.board.options.sigmoid.swing < 0.6 * pinned.board.options.sigmoid.swing
+
+
+def test_a_large_boards_budget_stays_in_ngspice_which_alone_can_run_it(loaded, monkeypatch):
+    monkeypatch.setattr("hopnet.studies.budget.MAX_SPICE_BUDGET", 2)
+    boards = [hopnet.design(NETWORK, sigmoid=sigmoid) for sigmoid in (loaded(PAIR), "pair")]
+    assert [hopnet.budget(hopnet.compare(board, u0=U0)).engine for board in boards] == ["spice", "fast"]

@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 import hopnet
+from hopnet.report.run import budget_lines
 from tests import oracle
 
 pytestmark = pytest.mark.ngspice
@@ -59,6 +60,12 @@ def test_a_metered_run_is_the_same_run_and_brings_its_own_power(options):
     assert (found.watts, found.joules) == pytest.approx((again.watts, again.joules), rel=1e-3)
     thin = metered.circuit.thinned(5)
     assert [len(amps) for amps in thin.supply_amps.values()] == [5] * len(board.supplies)
+
+
+@pytest.mark.parametrize(("u0", "on_saddle"), [([0.3, -0.3], True), ([0.3, 0.3], False)])
+def test_a_budget_from_a_saddle_says_that_it_ranks_nothing(u0, on_saddle):
+    shares = hopnet.budget(hopnet.compare(hopnet.design([[0, 1], [1, 0]]), u0=u0, engine="fast"))
+    assert ("do not say which part" in " ".join(budget_lines(shares))) == on_saddle
 
 
 def test_ideal_parts_have_no_budget():
