@@ -12,7 +12,7 @@ from hopnet.continuous.ode import sample
 from hopnet.continuous.transient import Transient
 from hopnet.engines.simulate import engine_for
 from hopnet.engines.spice.curves import Curves, measure_curves
-from hopnet.engines.spice.deck import listed, write_deck
+from hopnet.engines.spice.deck import SLOW_EDGE, listed, write_deck
 from hopnet.engines.spice.engine import run_deck
 from hopnet.engines.threads import stoppable_threads
 from hopnet.errors import InputError
@@ -164,8 +164,12 @@ def budget(result: Comparison, *, engine: str | None = None, timeout: float = DE
         runs = dict(zip(causes, threads.map(outputs, causes), strict=True))
         curves, curve_error, power = extras() if extras else (None, None, None)
     effects = {cause: runs[cause] - (result.ode.outputs if cause == SHAPE else runs[SHAPE]) for cause in causes}
-    sizes = sorted(((cause, float(np.abs(effect).max())) for cause, effect in effects.items()), key=lambda c: -c[1])
-    remainder = float(np.abs(result.error - sum(effects.values())).max())
+    # The quickened amplifiers pass on spikes of the LOAD edge that the board's own are far too slow to show.
+    after = time >= min(SLOW_EDGE, time[-1])
+    sizes = sorted(
+        ((cause, float(np.abs(effect[after]).max())) for cause, effect in effects.items()), key=lambda c: -c[1]
+    )
+    remainder = float(np.abs(result.error - sum(effects.values()))[after].max())
     return Budget(result, chosen, dict(sizes), remainder, curves, curve_error, power)
 
 
@@ -207,13 +211,7 @@ def _with_only(cause: str, base: Board, board: Board) -> Board:
     @cache
     def with_one_flaw(device: OpAmp | Switch, saturating: bool) -> Device:
         if isinstance(device, Switch):
-            return (
-                device
-                if cause == SWITCHES
-                else replace(
-                    device, on_resistance=0.05, charge=0.0, leakage=0.0, common_capacitance=0.0, side_capacitance=0.0
-                )
-            )
+            return device if cause == SWITCHES else _flawless_switch(device, board, cause)
         flawless: dict[str, dict[str, Any]] = {
             OFFSET: {"offset": 0.0, "bias_current": 0.0},
             SPEED: {
@@ -246,6 +244,18 @@ def _with_only(cause: str, base: Board, board: Board) -> Board:
             else part.device
         )
     )
+
+
+def _flawless_switch(switch: Switch, board: Board, cause: str) -> Switch:
+    """The switch without its flaws, but with as much resistance as ngspice needs.
+
+    At the release a passive board's bus empties its strays through the switch, and ngspice gives up if that takes less
+    than a few billionths of a time constant. The strays are that large only while `cause` is the amplifiers' speed.
+    """
+    ohms = 0.05
+    if cause == SPEED and board.node.joining and (farads := board.values.wiring.line):
+        ohms = max(ohms, 5e-9 * board.options.tau / farads)
+    return replace(switch, on_resistance=ohms, charge=0.0, leakage=0.0, common_capacitance=0.0, side_capacitance=0.0)
 
 
 def _quickened(device: Npn | Diode | Capacitor, factor: float) -> Device:

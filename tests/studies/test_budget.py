@@ -77,3 +77,15 @@ def test_offsets_are_what_limits_an_lm324_on_five_volts():
     result = hopnet.compare(hopnet.design(MEMORY, opamp="LM324", supply="5 V", series="exact"), CUE)
     assert result.endings["spice"].pattern == "1"
     assert next(iter(hopnet.budget(result).causes)) == "offset and bias"
+
+
+@pytest.mark.ngspice
+def test_a_passive_board_on_a_single_supply_has_a_budget_without_the_spikes_of_the_release():
+    patterns = np.array([[1, 1, 1, 1, -1, -1, -1, -1, 1, 1, -1, 1], [1, 1, -1, 1, 1, -1, 1, -1, -1, 1, 1, -1]])
+    weights = (patterns.T @ patterns - 2 * np.eye(12)) / 12
+    board = hopnet.design(weights, topology="passive", opamp="LM324", supply=12, sigmoid="rail", tau="20ms")
+    result = hopnet.compare(board, 0.9 * patterns[0], duration=2)
+    found, reduced = hopnet.budget(result), hopnet.budget(result, engine="fast")
+    assert found.engine == "spice"
+    assert max(found.causes["switches"], found.remainder) < result.max_error
+    assert found.causes["rounding"] == pytest.approx(reduced.causes["rounding"], abs=2e-4)
