@@ -140,7 +140,7 @@ class Network:
         target = Network([[0]], levels=levels)
         weights = self.weights * (self.half_span / target.half_span)
         shift = weights.sum(axis=1) * target.middle - self.weights.sum(axis=1) * self.middle
-        return Network(weights, self.thresholds + shift, levels=levels)
+        return Network(weights, self.thresholds + shift, levels=levels).lacking(self.left_out)
 
     def lacking(self, left_out: tuple[str, ...]) -> Self:
         """This network as one part of a system that also has what `left_out` names. Calls that need that refuse it."""

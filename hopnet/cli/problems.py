@@ -100,7 +100,7 @@ def _add(kind: str, text: str, *own: Callable[[Any], Any], argument: str = "FILE
         found = _solved(kind, file, **keys)
         valid = f"A valid answer came from {found.valid_runs:,} of {counted(found.runs, 'run')}"
         best = f", and this one from {found.best_runs:,}" if found.valid_runs else ""
-        lines = [found.verdict, f"{valid}{best}.", _heading(file, found)]
+        lines = [found.verdict, *[f"{valid}{best}."] * (found.runs > 1), _heading(file, found)]
         options.answer(as_json, found.to_dict(), lines + _written(keys), found.notes)
 
 

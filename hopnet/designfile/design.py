@@ -31,7 +31,6 @@ from hopnet.problems.base import ProblemNetwork
 from hopnet.readers.activations import load_activation
 from hopnet.schema import CHOSEN_BY_HOPNET, CONDITIONS, MODEL_KEYS, RUN_KEYS, STARTS
 from hopnet.studies.trained.samples import SampleSet
-from hopnet.wholeness import OF_BOARD
 
 if TYPE_CHECKING:
     from hopnet.continuous.transient import Transient
@@ -133,7 +132,7 @@ class Design:
         if self.samples and isinstance(self.network, ModelNetwork):
             arguments.setdefault("max_inputs", self.network.input_ranges(self.samples.rows))
         arguments["max_u0"] = max(checked_option("max_u0", arguments.get("max_u0", 0)), self._needed_room(arguments))
-        return design(self.network, **dict.fromkeys(OF_BOARD) | arguments)
+        return design(self.network, **arguments)
 
     def needed_samples(self) -> Examples:
         """The `samples`, for a job that cannot do without them."""

@@ -135,7 +135,7 @@ def energy(result: "Comparison", axes: Axes) -> None:
         title = "Energy (may rise as inputs move)"
     else:
         axes.axhline(result.endings["discrete"].energy, color=GREY, linestyle=":", label="discrete end")
-    axes.legend(frameon=False, fontsize="small")
+    axes.legend(fontsize="small", edgecolor="none")
     tidy(axes, "time constants", "E", title)
 
 

@@ -34,11 +34,12 @@ def potential(neuron: int) -> str:
     return f"$u_{{{neuron + 1}}}$"
 
 
-def portrait(axes: Axes, trace: "Trace", pair: Sequence[int], engine: str, dense: bool) -> None:
-    """One neuron's potential against another's; or against time, if the `pair` has only one."""
+def portrait(axes: Axes, trace: "Trace", pair: Sequence[int], engine: str, kind: str) -> None:
+    """One neuron's potential against another's; or against time, if the `pair` has only one. A dot marks a rest."""
     u = trace.potentials[-DRAWN_SAMPLES:]
     across = u[:, pair[0]] if len(pair) > 1 else trace.time[-DRAWN_SAMPLES:]
-    still = {"marker": "o", "markevery": [-1]} if trace.extents.max() < 1e-3 * (1 + np.abs(u).max()) else {}
+    rests = kind == "fixed point" or trace.extents.max() < 1e-3 * (1 + np.abs(u).max())
+    still, dense = {"marker": "o", "markevery": [-1]} if rests else {}, not rests and kind != "cycle"
     style: dict[str, Any] = {"linewidth": 0.25 if dense else 0.9, "color": colour_of(engine), **still}
     axes.plot(across, u[:, pair[-1]], label=label_of(engine), **style)
     tidy(axes, potential(pair[0]) if len(pair) > 1 else TIME_LABEL, potential(pair[-1]))
@@ -52,7 +53,7 @@ def portraits(
     grid = figure.subplots(len(pairs), len(traces), sharex="row", sharey="row", squeeze=False)
     for row, pair in zip(grid, pairs, strict=True):
         for axes, (engine, trace) in zip(row, traces.items(), strict=True):
-            portrait(axes, trace, pair, engine, kinds[engine] != "cycle")
+            portrait(axes, trace, pair, engine, kinds[engine])
     for axes, engine in zip(grid[0], traces, strict=True):
         axes.set_title(f"{label_of(engine).capitalize()}: {kinds[engine]}", loc="left", fontsize="medium")
     return grid
@@ -83,8 +84,21 @@ def side_by_side(result: "Comparison", figure: Figure) -> Figure:
     return figure
 
 
+def all_rest(result: "Dynamics") -> bool:
+    """Whether every engine comes to rest, which leaves no section and no spectrum."""
+    return all(motion.outcome == "fixed point" for motion in result.motions.values())
+
+
+def _nothing(axes: Axes, what: str) -> None:
+    axes.text(0.5, 0.5, f"No {what}:\nthe network comes to rest", ha="center", va="center", transform=axes.transAxes)
+    axes.axis("off")
+
+
 def section(result: "Dynamics", axes: Axes) -> None:
     """The section in the plane of two neurons; or where only one is left, each of its points against the last."""
+    if all_rest(result):
+        _nothing(axes, "section")
+        return
     shown = result.neurons[:2] if result.beat else result.neurons[:-1] or result.neurons
     for engine, motion in result.motions.items():
         u = result.section(engine)[:, 1:]
@@ -112,6 +126,9 @@ def section(result: "Dynamics", axes: Axes) -> None:
 
 
 def power(result: "Dynamics", axes: Axes) -> None:
+    if all_rest(result):
+        _nothing(axes, "power spectrum")
+        return
     neuron, top, peak = result.neurons[0], 0.0, 0.0
     for engine, motion in result.motions.items():
         frequencies, density = motion.trace.power(neuron)
@@ -135,13 +152,13 @@ def exponents(result: "Dynamics", axes: Axes) -> None:
         axes.set_yscale("symlog", linthresh=0.1)
     axes.axhline(0, color=GREY, linewidth=0.8)
     axes.locator_params(axis="x", integer=True, min_n_ticks=1)
-    axes.legend(fontsize="small", frameon=False, loc="lower left")
+    axes.legend(fontsize="small", loc="best")  # framed, since its markers look like the exponents' own
     tidy(axes, "number", "per time constant", "Lyapunov exponents")
 
 
 def one_portrait(result: "Dynamics", axes: Axes) -> None:
     for engine, motion in result.motions.items():
-        portrait(axes, motion.trace, _planes(result.neurons)[0], engine, motion.kind != "cycle")
+        portrait(axes, motion.trace, _planes(result.neurons)[0], engine, motion.kind)
     for line in axes.legend(fontsize="small", edgecolor="none").get_lines():
         line.set_linewidth(1.5)
 

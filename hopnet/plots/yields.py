@@ -52,7 +52,7 @@ def _tolerance(shares: Mapping[float, "Share"], axes: Axes, own: float | None) -
     _shares(shares, axes, [f"{100 * x:g}%" for x in shares], "o-", "resistor tolerance", "By tolerance")
     for k, (tolerance, share) in enumerate(shares.items()):
         text = f"{100 * share.value:.3g}"
-        axes.annotate(text, (k, share.interval[1]), (0, 7), textcoords="offset points", ha="center", fontsize="small")
+        axes.annotate(text, (k, share.interval[1]), (0, 9), textcoords="offset points", ha="center", fontsize="small")
         if tolerance == own:
             axes.plot(k, share.value, "o", color=INK, markersize=10, fillstyle="none", label="this study")
             axes.legend(loc="lower left", frameon=False, fontsize="small")

@@ -122,7 +122,7 @@ class YieldReport:
         transistors = {device.name in PAIR_MISMATCH for device in devices if isinstance(device, Npn)}
         return {
             "reference": any(isinstance(device, Reference) for device in devices),
-            "opamp": any(isinstance(device, OpAmp) for device in devices),
+            "opamp": bool(self.study.trials.tolerances.offset) and any(isinstance(device, OpAmp) for device in devices),
             "pair": True in transistors,
             "tail": False in transistors,
         }

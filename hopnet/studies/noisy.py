@@ -18,7 +18,5 @@ def meaning(run: Run, end: float) -> list[str]:
     sample = f"This is one sample, from seed {run.seed}, and another seed may end elsewhere."
     if run.noisy_until <= end:
         return [f"The noise has faded by the end. {sample}"]
-    return [
-        "The noise goes on to the end, so nothing rests and the last outputs are a snapshot. Where they lead is found "
-        f"by going on with the ideal equation, without noise. {sample}"
-    ]
+    leads = "" if run.driven else "Where they lead is found by going on with the ideal equation, without noise. "
+    return [f"The noise goes on to the end, so nothing rests and the last outputs are a snapshot. {leads}{sample}"]

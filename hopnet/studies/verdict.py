@@ -106,7 +106,7 @@ def judge(result: "Comparison") -> Verdict:
     if result.likeness and job == "match":
         details = [*result.likeness.sentences(), *_timing(result, circuit) * (success is None), MORE]
     elif result.likeness and job == "follow":
-        details = [*result.likeness.sentences(), *details]
+        details = [*details, *result.likeness.sentences()]
     return Verdict.of(job, success, fact, (*details, *_others(result)), notes)
 
 

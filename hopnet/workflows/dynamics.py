@@ -71,6 +71,7 @@ def save_dynamics(
     caption = (
         "The lasting motion, with the start left out. A cross marks an unstable equilibrium, and a dot a stable one."
     )
+    caption = "A dot marks the state of rest." if views.all_rest(result) else caption
     tables = {
         "Lyapunov exponents": told.exponent_rows(result),
         "Equilibria": told.equilibrium_rows(result),

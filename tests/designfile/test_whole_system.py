@@ -18,6 +18,8 @@ CALLS = {
     "sweep": lambda network: hopnet.sweep(network, [1], engine="ode"),
     "teach": lambda network: hopnet.teach(network, [1, 2], engine="ode"),
     "design": lambda network: hopnet.design(network, ideal=True),
+    "Design": lambda network: hopnet.Design(network).board,
+    "with_levels": lambda network: hopnet.equilibria(network.with_levels("binary")),
     "recall": lambda network: hopnet.recall(network, np.ones(network.size)),
     "sample": lambda network: hopnet.sample(network, np.ones(network.size), temperature=1, sweeps=2),
     "states": hopnet.states,
@@ -77,7 +79,7 @@ def test_the_network_of_an_equation_with_states_or_of_a_trained_model_is_refused
     with pytest.raises(hopnet.InputError, match="synapses with a state"):
         hopnet.design(hopnet.with_states([[0, 1], [1, 0]], hopnet.StatefulSynapse("W1_2")).network)
     network = hopnet.design(hopnet.Perceptron().fit([[0, 0], [0, 1], [1, 1]], [0, 0, 1])).network
-    for name in CALLS.keys() - {"design", "CHNN"}:
+    for name in CALLS.keys() - {"design", "Design", "CHNN"}:
         with pytest.raises(hopnet.InputError, match="trained model"):
             CALLS[name](network)
     assert hopnet.design(network).chnn.input_count == 2

@@ -88,3 +88,9 @@ def test_a_converters_sheet_gives_the_bit_order_and_fits_the_screen_and_the_page
     page.set_viewport_size({"width": 688, "height": 1000})  # A4, less the margins
     assert page.evaluate(too_wide) == []
     assert page.evaluate("getComputedStyle(document.querySelector('table')).breakInside") == "avoid"
+
+
+def test_a_network_that_rests_gets_words_in_place_of_empty_plots():
+    portrait, section, power, _ = hopnet.dynamics([[0, 1], [1, 0]], u0=[0.3, 0.1]).plot().axes
+    assert portrait.lines[0].get_marker() == "o"
+    assert all("comes to rest" in axes.texts[0].get_text() and not axes.axison for axes in (section, power))
