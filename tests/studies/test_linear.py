@@ -186,3 +186,14 @@ def test_the_commands_and_the_plots(command, folder):
     result.plot(axes)
     assert axes.lines[0].get_ydata() == pytest.approx(np.abs(result.response[:, 0]))
     assert len(result.plot().axes) == 3
+
+
+@pytest.mark.ngspice
+@pytest.mark.parametrize("seed", [6, 11])
+def test_a_passive_board_on_a_single_supply_is_analysed_where_its_run_ends(seed):
+    patterns = np.array([[1, 1, 1, 1, -1, -1, -1, -1, 1, 1, -1, 1], [1, 1, -1, 1, 1, -1, 1, -1, -1, 1, 1, -1]])
+    thresholds = np.random.default_rng(seed).normal(size=12) / 10
+    network = hopnet.Network((patterns.T @ patterns - 2 * np.eye(12)) / 12, thresholds)
+    board = hopnet.design(network, topology="passive", sigmoid="diode", opamp="MCP6004")
+    rest = hopnet.simulate(board, patterns[0], duration=20, engine="fast").potentials[-1]
+    assert hopnet.small_signal(board, patterns[0]).point.potentials == pytest.approx(rest, abs=2e-3)

@@ -24,9 +24,9 @@ Phasors: TypeAlias = NDArray[np.inexact]
 POINTS_PER_DECADE = 20
 NARROW = 1e-6
 """The relative width of a sweep over which a board's response counts as constant."""
-_GUESSED = r"(?!time$)\w+|\w+\.(?:pole|drive)"
+_GUESSED = r"(?!(?:time|load|vcc|vee|shunt|cue\d+|in\d+)$)\w+|\w+\.(?:pole|drive)"
 """The nets that get a first guess: the board's, and those within hopnet's own op-amps. A maker's model senses currents
-with sources, and holding both ends of those would throw it far off."""
+with sources, and holding both ends of those would throw it far off. So would holding a net that a source fixes."""
 _SIGNAL = re.compile(r"(?<!\S)ac(?: (?:[-+.\d]\S*|\{\S*\})){0,2}(?= |$)", re.IGNORECASE)
 
 
