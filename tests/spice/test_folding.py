@@ -26,7 +26,7 @@ def test_a_folded_deck_has_the_waveforms_and_the_supply_current_of_the_one_with_
     weights, fed, cue = weak_weights(10)
     board = hopnet.design(weights, input_weights=fed, **parts).with_value("RK1", "100k")
     whole = hopnet.netlist(board, cue, inputs=0.7, duration=6, metered=True)
-    folded = write_deck(board, whole.run, metered=True)
+    folded = write_deck(board, whole.run)
     assert (" weak1" in whole.text, " weaki" in whole.text, " weak" in folded.text) == (True, True, False)
     time, found = np.linspace(0, 6, 60), []
     for deck in (whole, folded):
