@@ -34,7 +34,7 @@ def budget_lines(budget: Budget) -> list[str]:
     largest = ", ".join(f"{cause} {size:.2g}" for cause, size in islice(budget.causes.items(), 3))
     lines = [f"The largest causes of error, each alone in the {budget.engine} engine: {largest}."]
     if budget.result.sensitive:
-        lines.append("Any small flaw would turn so sensitive a run, so these figures do not say which part to improve.")
+        lines.append("Any small flaw changes this run's course, so these figures do not say which part to improve.")
     if budget.curve_error is not None:
         lines.append(
             f"If the equation uses the circuit's measured sigmoid in place of the ideal one, the largest gap is "
