@@ -56,7 +56,7 @@ class SubsetSum(Problem):
     --------
     >>> import hopnet
     >>> print(hopnet.solve(hopnet.SubsetSum([3, 5, 9], 12)).best)
-    the value 12, from 101, on target
+    the value 12, with the state 101, on target
     """
 
     KIND = "subset-sum"

@@ -171,7 +171,7 @@ def test_bad_patterns_are_named(given, options, message):
 
 def test_a_memory_is_simulated_once_at_each_gain_and_is_not_kept_alive(monkeypatch):
     gains, simulate = [], holding._simulate
-    monkeypatch.setattr(holding, "_simulate", lambda *given: gains.append(given[1]) or simulate(*given))
+    monkeypatch.setattr(holding, "_simulate", lambda *given: gains.append(given[1].gain) or simulate(*given))
     memory = hopnet.store([[1, 1, 1, -1, -1, -1], [1, -1, 1, -1, 1, -1]])
     assert "low gain" not in str(hopnet.design(memory).findings)
     assert gains == [4]

@@ -49,6 +49,6 @@ def test_chinese_names_are_drawn_without_a_missing_glyph(install_font):
 
 def test_cities_are_numbered_only_if_no_font_has_their_names(install_font):
     solution = hopnet.solve(hopnet.TSP([[0, 0], [0, 1], [2, 1], [2, 0]], names=NAMES), runs=1)
-    assert [text.get_text() for text in solution.plot().axes[0].texts] == ["0", "1", "2", "3"]
+    assert [text.get_text() for text in solution.plot().axes[0].texts] == ["1", "2", "3", "4"]
     install_font()
     assert [text.get_text() for text in solution.plot().axes[0].texts] == NAMES
