@@ -1,5 +1,7 @@
 """The `hopnet` command. Exit status: 0 done, 2 bad input, 1 anything else."""
 
+import atexit
+import gc
 import inspect
 import io
 import os
@@ -30,10 +32,17 @@ for module in (circuit, linear, gain, dynamics, yields, arrays, problems, bench,
         cli.add_command(command)
 
 
-def main(arguments: list[str] | None = None) -> None:
+def _tune_process() -> None:
     # BLAS's threads spin while they wait for each other, so two commands at once would crawl. The studies have threads
     # of their own. This must come before NumPy is imported.
     os.environ.setdefault("OMP_NUM_THREADS", "1")
+    # Loading the libraries makes many objects and little garbage. The search for it costs a command a fifth.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
+
+
+def main(arguments: list[str] | None = None) -> None:
+    _tune_process()
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     try:

@@ -65,9 +65,10 @@ def macromodel(opamp: OpAmp, metered: bool, celsius: float, flicker: str) -> lis
         lines += [f"RGAIN pole 0 {OPEN_OHMS:g} ac={1 / (running - resting):.6g} noisy=0"]
     if metered:
         lines += [
-            "* The supplies deliver the quiescent and the output current",
+            "* The supplies deliver the quiescent and the output current. GSINK takes all of the latter from vn, and",
+            "* BSOURCE moves it to vp while it is positive.",
             f"IQ vp vn {number(opamp.supply_current)}",
-            f"BSOURCE vp 0 I=max(0, v(pole,out))/{opamp.output_resistance:g}",
-            f"BSINK vn 0 I=min(0, v(pole,out))/{opamp.output_resistance:g}",
+            f"GSINK vn 0 pole out {1 / opamp.output_resistance:.11g}",
+            f"BSOURCE vp vn I={1 / opamp.output_resistance:.11g}*uramp(v(pole,out))",
         ]
     return lines
