@@ -21,6 +21,8 @@ HOLE = 4
 FILL = 0.8
 """The support circuits fill this share of what a tile's parts do. Their large parts pack less well."""
 _LOAD = "LOAD"
+_CELL_MOVES = 1000
+"""For the four parts that drive an LED. More find no smaller cell, and every height that is too low wastes them."""
 _SIGNS = 2
 """The steps below a cue switch, for its signs and for a fingernail."""
 
@@ -147,7 +149,7 @@ def _filled_cell(pieces: tuple[Piece, ...]) -> tuple[int, int, Artwork]:
         taken = [part.on_board(part.piece.room) for part in fixed]
         anchors = [(net, *pad.box.centre) for part in fixed for pad, net in part.pads() if net]
         bounds = Box(0, 0, width * GRID, taken[1].top)
-        if (parts := place(driver, bounds, NetClasses(), anchors, taken)) is not None:
+        if (parts := place(driver, bounds, NetClasses(), anchors, taken, least_moves=_CELL_MOVES)) is not None:
             # A switch loads + while its slider is at pin 1, which is on the left.
             y = taken[1].bottom + 0.55
             signs = [Label(sign, (0.2 + 0.3 * k) * width * GRID, y) for k, sign in enumerate("+0-")]

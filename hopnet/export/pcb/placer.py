@@ -30,6 +30,7 @@ def place(
     taken: Sequence[Box] = (),
     gap: float = 0.2,
     seed: int = 0,
+    least_moves: int = LEAST_MOVES,
 ) -> list[Placed] | None:
     """Places within the `bounds` and outside the boxes that are `taken`, or None if there is too little room.
 
@@ -63,7 +64,7 @@ def place(
     for attempt in range(TRIES):
         state = np.zeros((len(rooms), 3), np.int64)
         state[: len(pieces), :2] = _microns(bounds.centre)
-        if anneal(state, *problem, max(MOVES_PER_PART * len(pieces), LEAST_MOVES), seed * TRIES + attempt):
+        if anneal(state, *problem, max(MOVES_PER_PART * len(pieces), least_moves), seed * TRIES + attempt):
             places = zip(pieces, state.tolist(), strict=False)
             found.append([Placed(piece, x / 1000, y / 1000, turns) for piece, (x, y, turns) in places])
         enough = attempt > 0 or len(pieces) > MOST_TO_REPEAT
