@@ -11,9 +11,7 @@ from hopnet.continuous.chnn import cue_level
 from hopnet.continuous.transient import UNDECIDED_BAND
 from hopnet.discrete.rule import UpdateRule
 from hopnet.hardware.findings import Finding, finding
-from hopnet.hardware.limits import (
-    SIGNAL_SHARE,
-)
+from hopnet.hardware.limits import SIGNAL_SHARE
 from hopnet.hardware.series import SERIES
 from hopnet.hardware.synapses import multipliers
 from hopnet.memory.holding import holding_gain, least_outputs

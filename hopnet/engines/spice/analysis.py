@@ -4,11 +4,7 @@ import textwrap
 
 from hopnet.continuous.noise import noise_times
 from hopnet.continuous.transient import Solver
-from hopnet.engines.spice.gentle import (
-    MAX_STEP,
-    power_up_lines,
-    settings_for,
-)
+from hopnet.engines.spice.gentle import MAX_STEP, power_up_lines, settings_for
 from hopnet.engines.spice.text import number
 from hopnet.hardware.board import Board
 from hopnet.hardware.limits import LARGE

@@ -11,11 +11,7 @@ from hopnet.engines.spice.annealing import annealed
 from hopnet.engines.spice.array_cards import array_cards
 from hopnet.engines.spice.cards import IDEAL_LOAD_VOLTS, Cards
 from hopnet.engines.spice.folding import folded_inputs, worth_folding
-from hopnet.engines.spice.gentle import (
-    POWER_UP_LOADINGS,
-    POWER_UP_SECONDS,
-    settings_for,
-)
+from hopnet.engines.spice.gentle import POWER_UP_LOADINGS, POWER_UP_SECONDS, settings_for
 from hopnet.engines.spice.heading import heading
 from hopnet.engines.spice.input_sources import input_sources
 from hopnet.engines.spice.noise_sources import noise_sources

@@ -3,9 +3,7 @@
 import textwrap
 
 from hopnet.engines.spice.folding import NOTE
-from hopnet.engines.spice.gentle import (
-    model_of,
-)
+from hopnet.engines.spice.gentle import model_of
 from hopnet.engines.spice.text import comment, number
 from hopnet.hardware.board import Board
 from hopnet.hardware.parts import NOT_SIMULATED
