@@ -41,11 +41,10 @@ class Coverage:
     @cached_property
     def inputs(self) -> Floats:
         built = self.board.implemented.with_levels("bipolar")
-        given, scale = self.board.conductances, self.board.scale
+        given = self.board.conductances
         if not (relays := given.relays):
             return np.column_stack([built.weights, -built.thresholds])
-        volts = self.board.topology.SIGN * scale.swing * self.board.network.half_span
-        per_siemens = (volts / self.board.node.leak[0] / scale.volts_per_unit)[:, None]
+        per_siemens = self.board.field_per_amp[:, None] * self.board.swing_volts
         siemens = np.hstack([given.weights, relays.spread.T, -(relays.inputs * relays.onward).T])
         return np.column_stack([siemens * per_siemens, -built.thresholds])
 
