@@ -46,6 +46,11 @@ class Fate:
     exhausted: bool = False
     """Whether the search ended for want of work allowed, and not of stages."""
 
+    @property
+    def barely_followed(self) -> bool:
+        """Whether the work allowed ran out within the first stage, as it does for a very stiff equation."""
+        return bool(self.exhausted and self.log.time[-1] < first_stage(self.system))
+
     def distance(self, potentials: Floats) -> float:
         """How far a state is from a cycle, as a share of the cycle's extent."""
         orbit = self.log.at(self.log.time[-1] - np.linspace(0, self.period or 0.0, 10 * PROBES))

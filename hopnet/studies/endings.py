@@ -142,8 +142,10 @@ def nearest_patterns(memory: Memory, leaning: Floats) -> tuple[str, ...]:
 
 def numbered(neurons: list[int]) -> str:
     """'neuron 3' or 'neurons 1, 2 and 4', from indices."""
-    *others, last = [str(i + 1) for i in neurons[:8]] + [f"{len(neurons) - 8:,} more"] * (len(neurons) > 8) or [""]
-    listed = f"{', '.join(others)} and {last}" if others else last
+    names = [str(i + 1) for i in neurons[:8]]
+    if len(neurons) > 8:
+        names.append(f"{len(neurons) - 8:,} more")
+    listed = f"{', '.join(names[:-1])} and {names[-1]}" if len(names) > 1 else "".join(names)
     return f"{plural('neuron', len(neurons))} {listed}"
 
 

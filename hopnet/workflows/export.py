@@ -8,10 +8,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from hopnet.continuous.run import Run
 from hopnet.designfile.design import Design, design_of
-from hopnet.engines.spice.deck import write_deck
+from hopnet.engines.spice.deck import Deck, write_deck
 from hopnet.engines.spice.heading import input_scale, naming
 from hopnet.engines.spice.netlist import tried
 from hopnet.engines.spice.whole_board import run_whole_board, whole_board_deck
@@ -26,6 +27,7 @@ from hopnet.files.output import as_bytes
 from hopnet.hardware.board import Board, as_board
 from hopnet.hardware.devices import Module
 from hopnet.hardware.series import PRECISE_SERIES
+from hopnet.hardware.synapses import multipliers
 from hopnet.inputs import choice
 from hopnet.network import check_size
 from hopnet.report.bringup import limits_table, plan_table
@@ -182,8 +184,7 @@ def finish_project(
     deck = write_deck(board, run, design.name, every_part=True)
     tables = bill_of_materials(assembly), weight_table(board), sheet, limits_table(plan), plan_table(plan)
     first = plan.steps[0]
-    test = (board, first.cue.jumpers, first.run.time[-1], design.name, timeout)
-    whole = run_whole_board(*test)[0] if board.has_makers_model else whole_board_deck(*test)
+    whole = _whole_deck(board, first.cue.jumpers, first.run.time[-1], design.name, timeout)
     others = (*tables, deck.text, whole.text)
     files = project | dict(zip(_OTHER_FILES, others, strict=True))
     paths = (folder / name for name in (f"{stem}.kicad_sch", f"{stem}.net", *_OTHER_FILES[:5]))
@@ -193,10 +194,15 @@ def finish_project(
     return design, files, done
 
 
+def _whole_deck(board: Board, jumpers: ArrayLike, duration: float, name: str, timeout: float) -> Deck:
+    """The deck of every soldered part. With a maker's model it is run first, to find solver settings that work."""
+    test = board, jumpers, duration, name, timeout
+    return run_whole_board(*test)[0] if board.has_makers_model else whole_board_deck(*test)
+
+
 def _without_plan(draft: Draft, board: Board, run: Run, folder: Path) -> tuple[dict[str, str], Export]:
     deck, name = write_deck(board, run, draft.design.name, every_part=True), draft.design.name
-    test = (board, np.sign(run.u0), deck.duration, name, run.timeout)
-    whole = run_whole_board(*test)[0] if board.has_makers_model else whole_board_deck(*test)
+    whole = _whole_deck(board, np.sign(run.u0), deck.duration, name, run.timeout)
     files = {"bom.csv": bill_of_materials(draft.assembly), "weights.csv": weight_table(board)}
     schematic, nets, bom, weights = (folder / each for each in (f"{draft.stem}.kicad_sch", f"{draft.stem}.net", *files))
     counts = board.count.parts, board.count.packages, board.count.values
@@ -238,6 +244,6 @@ def _instructions(board: Board) -> list[str]:
         *([f"{board.network.reading} {SCALING} has the volts."] if isinstance(board.network, ModelNetwork) else []),
         "The voltages on these sheets count from GND. They are calculated for nominal parts, and were not measured. "
         + (NO_PLAN if options.products else "bring-up.html gives the readings to take, and their limits."),
-        *(f"{product}, through UMUL{k} and RMUL{k}." for k, product in enumerate(board.chnn.products, 1)),
+        *(f"{line}." for line in multipliers.naming(board.chnn.products)),
         "The board has no annealing controls.",
     ]

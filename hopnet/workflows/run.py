@@ -55,7 +55,7 @@ def run_design(
 def _load_ahead(board: Board, for_budget: bool) -> None:
     for module in SLOW_IMPORTS:
         import_module(module)
-    _ = board.notes  # runs the design checks, whose findings the board keeps
+    _ = board.findings  # the board keeps them
     if for_budget and causes_engine(board, "spice") == "fast" and not board.has_makers_model:
         engine_for(board, "fast").waveforms(Run.of(board.chnn, duration=0.01))
 

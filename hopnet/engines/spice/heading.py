@@ -8,7 +8,7 @@ from hopnet.engines.spice.text import comment, number
 from hopnet.hardware.board import Board
 from hopnet.hardware.parts import NOT_SIMULATED
 from hopnet.hardware.scale import by_neuron
-from hopnet.hardware.synapses import driven
+from hopnet.hardware.synapses import driven, multipliers
 from hopnet.units import counted
 
 
@@ -45,7 +45,7 @@ def heading(board: Board, name: str, release: float, notes: tuple[str, ...], fol
         *textwrap.wrap(" ".join(own_factors), 110),
         *textwrap.wrap(input_scale(board), 110),
         *naming(board),
-        *(f"{product}, through UMUL{k} and RMUL{k}" for k, product in enumerate(board.chnn.products, 1)),
+        *multipliers.naming(board.chnn.products),
         *(textwrap.wrap(NOTE, 110) if folded else []),
         *([f"Left out: the board's {', '.join(left_out)}"] if left_out else []),
         *([untried] if (model := model_of(board)) and not model.settings else []),

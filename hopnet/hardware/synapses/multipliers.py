@@ -42,6 +42,11 @@ def roles(number: int) -> tuple[str, str]:
     return f"RMUL{number}", f"RMULX{number}"
 
 
+def naming(products: tuple[Product, ...]) -> list[str]:
+    """Each product, with the parts that carry it."""
+    return [f"{product}, through UMUL{k} and {roles(k)[0]}" for k, product in enumerate(products, 1)]
+
+
 def check_supply(supply: Supply) -> None:
     if not (supply.split and AD633.least_rail <= supply.volts <= AD633.most_rail):
         raise InputError(

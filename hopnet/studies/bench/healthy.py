@@ -148,7 +148,7 @@ def _probed(spread: Spread, pins: Floats) -> Floats:
     scale, shape = spread.board.scale, (2, 1, pins.shape[-1])
     per_volt = 1 / np.array(np.broadcast_arrays(scale.volts_per_unit, scale.swing))[:, None]
     from_ground = pins + per_volt * np.array([scale.ground, scale.zero])[:, None, None]
-    offset = PROBE_OFFSET * scale.swing * spread.board.network.half_span * per_volt
+    offset = PROBE_OFFSET * spread.board.swing_volts * per_volt
     return (
         pins + PROBE_GAIN_ERROR * from_ground * spread.errors("gain", *shape) + offset * spread.errors("zero", *shape)
     )

@@ -237,7 +237,7 @@ def dynamics(
         (fate,) = fates(systems, run.u0[None], work=WORK, chaotic_stage=CHAOTIC_STAGE, advance=advance)
     if np.isnan(fate.exponent):
         raise HopnetError("the equation takes too many steps before its inputs become regular; shorten them")
-    if fate.exhausted and fate.log.time[-1] < kinds.first_stage(fate.system):
+    if fate.barely_followed:
         raise HopnetError(
             f"the equation is too stiff to follow past {counted(fate.log.time[-1], 'time constant', '.2g')}; "
             "lower the gain, or make the neurons' time constants more alike"
@@ -300,8 +300,7 @@ def _circuit_motion(circuit: Transient, count: int) -> Motion:
 
 
 def _motion(outcome: str, period: float | None, fate: Fate | None, count: int, trace: Trace) -> Motion:
-    followed = fate and not (fate.exhausted and fate.log.time[-1] < kinds.first_stage(fate.system))
-    found = spectrum(fate, count) if fate and followed else None
+    found = spectrum(fate, count) if fate and not fate.barely_followed else None
     kind = fate.kind if fate and outcome == "irregular" else outcome
     if found and kind == kinds.CHAOS and (found.signs > 0).sum() > 1:
         kind = "hyperchaos"
